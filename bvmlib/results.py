@@ -1,8 +1,8 @@
-"""The base class of results, which gives them a readable text and a table in a notebook."""
+"""How results print: as readable text, as a table in a notebook, and to the digits they have."""
 
 import dataclasses
 from html import escape
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -41,6 +41,8 @@ class Result:
 
 
 def _show(value: object) -> str:
+    if isinstance(value, Estimate | Estimates):
+        return repr(value).replace("\n", "")
     if isinstance(value, float):
         return f"{value:.6g}"
     if isinstance(value, np.ndarray):
@@ -49,3 +51,55 @@ def _show(value: object) -> str:
         items = ", ".join(map(_show, value))
         return f"({items})" if isinstance(value, tuple) else f"[{items}]"
     return str(value)
+
+
+def supported_digits(value: float, standard_error: float) -> str:
+    """`value`, down to the last decimal place that is worth at least two standard errors.
+
+    >>> supported_digits(3.14159, 0.002), supported_digits(31415.9, 30)
+    ('3.14', '3.14e+04')
+    """
+    if not (np.isfinite(value) and 0 < standard_error < np.inf):
+        return f"{value:.6g}"
+    place = int(np.ceil(np.log10(2 * standard_error)))
+    value = round(value, -place) + 0.0  # which turns -0.0 into 0.0
+    if -7 < place <= 0:
+        return f"{value:.{-place}f}"
+    return f"{value:.{max(int(np.floor(np.log10(abs(value)))) - place, 0)}e}" if value else "0"
+
+
+class Estimate(float):
+    """A float that prints only the digits that its standard error supports."""
+
+    standard_error: float
+
+    def __new__(cls, value: float, standard_error: float = 0.0) -> "Estimate":
+        self = super().__new__(cls, value)
+        self.standard_error = float(standard_error)
+        return self
+
+    def __repr__(self) -> str:
+        return supported_digits(float(self), self.standard_error)
+
+
+class Estimates(np.ndarray):
+    """An array that prints in that way. Whatever is computed from it prints in full."""
+
+    standard_error: np.ndarray | None = None
+
+    def __new__(cls, values: np.ndarray, standard_error: np.ndarray) -> "Estimates":
+        self = np.array(values).view(cls)
+        self.standard_error = np.array(standard_error)
+        return self
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return np.asarray(array)[()] if return_scalar else np.asarray(array)
+
+    def __str__(self) -> str:
+        return str(np.asarray(self)) if self.standard_error is None else repr(self)
+
+    def __repr__(self) -> str:
+        if self.standard_error is None:
+            return repr(np.asarray(self))
+        texts = np.vectorize(supported_digits)(np.asarray(self), self.standard_error)
+        return np.array2string(texts, separator=", ", formatter={"all": str})
