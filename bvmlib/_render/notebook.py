@@ -56,12 +56,18 @@ def display_widget(widget: Any, title: str, scene: SceneContent) -> None:
 
 def _close_on_rerun(widget: Any, shell: Any) -> None:
     """ipywidgets keeps a widget alive until it is closed, so tie it to the running cell."""
-    request = shell.get_parent()
-    cell = request.get("metadata", {}).get("cellId") or request.get("content", {}).get("code", "")
-    _by_cell.setdefault(cell, []).append(widget)
+    _by_cell.setdefault(_running_cell(), []).append(widget)
     shell.events.register("pre_run_cell", _close_earlier)  # a second registration is ignored
 
 
-def _close_earlier(cell: Any) -> None:
-    for widget in _by_cell.pop(cell.cell_id or cell.raw_cell, []):
+def _close_earlier(_info: Any) -> None:
+    for widget in _by_cell.pop(_running_cell(), []):
         widget.close()
+
+
+def _running_cell() -> str:
+    """Its id, or else its code. In JupyterLite only the kernel knows the request, not the shell."""
+    from IPython import get_ipython
+
+    request = get_ipython().kernel.get_parent()
+    return request.get("metadata", {}).get("cellId") or request.get("content", {}).get("code", "")
