@@ -10,7 +10,7 @@ from typing import Protocol
 
 import numpy as np
 
-from bvmlib._numerics.arrays import Array, Indices
+from bvmlib._numerics.arrays import ONE_ROW, Array, Indices
 from bvmlib._numerics.cover import UNDERFLOW
 from bvmlib._numerics.integrand import Integrand
 from bvmlib._numerics.moments import Moments, moments
@@ -57,6 +57,10 @@ class DistributionBatch(ABC):
     def quick(self, deep: bool = False) -> Densities:
         """The fastest form of these distributions; if `deep`, one that reaches the far tails."""
 
+    def draws(self, uniform: Array) -> Array:
+        """Draws from the first row, one for each uniform number."""
+        return self.quantile(ONE_ROW.repeat(len(uniform)), uniform, False)
+
 
 class NumericalBatch(DistributionBatch):
     """Normalised by `integrate`. A second, deep table is built once a far tail is asked for."""
@@ -96,6 +100,9 @@ class NumericalBatch(DistributionBatch):
                 if far.any():
                     x[far] = self.deep_table.quantile(rows[far], mass[far], side)
         return x
+
+    def draws(self, uniform: Array) -> Array:
+        return self.table.quantile(ONE_ROW.repeat(len(uniform)), uniform, False)
 
     def moments(self) -> Moments:
         return moments(self.table, self.integrand)

@@ -1,7 +1,9 @@
 """A distribution on the real line, with the methods of a frozen scipy distribution."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,9 +13,10 @@ from bvmlib._numerics.integrand import IntegrationError
 from bvmlib._numerics.levels import MonotonePieces
 from bvmlib._numerics.modes import bracket_modes
 from bvmlib._numerics.moments import Moments
-from bvmlib.bayes.batch import DistributionBatch, NumericalBatch
+from bvmlib.bayes.batch import DistributionBatch
 from bvmlib.bayes.closed_forms import NormalBatch
 from bvmlib.bayes.hpd import highest_density_sets
+from bvmlib.bayes.transformed import transformed
 from bvmlib.messages import N_, translate
 from bvmlib.models.inputs import (
     Seed,
@@ -142,8 +145,7 @@ class Distribution(Result):
     def rvs(self, size: int | tuple[int, ...] | None = None, rng: Seed = None) -> Values:
         """Independent random draws."""
         uniform = as_generator(rng).random(as_shape(size))
-        source = self.batch.table if isinstance(self.batch, NumericalBatch) else self.batch
-        return source.quantile(*_first_row(uniform.ravel()), False).reshape(uniform.shape)[()]
+        return self.batch.draws(uniform.ravel()).reshape(uniform.shape)[()]
 
     @ignore_fp_errors
     def interval(self, level: float = 0.95) -> tuple[float, float]:
@@ -217,6 +219,35 @@ class Distribution(Result):
         tops = [a + values[a : b + 1].argmax() for a, b in zip(before, after, strict=True)]
         ends = {0: self.batch.low[0], len(x) - 1: self.batch.high[0]}
         return [float(ends.get(top, x[top])) for top in tops]
+
+    @ignore_fp_errors
+    def transform(self, g: Callable[[Any], Any]) -> "Distribution":
+        """The distribution of g(theta), by a change of variables and without any approximation.
+
+        Parameters
+        ----------
+        g : callable
+            A function of the parameter, written for arrays or for plain numbers. It need not be
+            monotone, and may have corners, jumps and poles. A wiggle narrower than a hundredth of
+            the interquartile range may be missed.
+
+        Returns
+        -------
+        Distribution
+
+        Raises
+        ------
+        ValueError
+            If, where there is mass, `g` is NaN, is constant on a stretch, or turns more than a
+            thousand times.
+
+        Examples
+        --------
+        >>> chi_squared = Normal(0, 1).transform(lambda z: z**2)
+        >>> round(chi_squared.mean(), 8), round(float(chi_squared.ppf(0.95)), 6)
+        (1.0, 3.841459)
+        """
+        return Distribution(transformed(self.batch, g))
 
     def _summary(self) -> dict[str, object]:
         mean, variance, _ = (np.nan if value is None else float(value) for value in self._moments)

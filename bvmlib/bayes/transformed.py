@@ -1,0 +1,360 @@
+"""The distribution of g(theta), by a change of variables on each branch of g (Chapter 14)."""
+
+from collections.abc import Callable
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from bvmlib._numerics.arrays import BLOCK, EPS, ONE_ROW, Array, Indices, blocks, row_log_sum
+from bvmlib._numerics.branches import LARGEST, Branches, Elementwise, towards, turning_points
+from bvmlib._numerics.integrand import Integrand, IntegrationError
+from bvmlib._numerics.moments import Moments
+from bvmlib._numerics.roots import find_roots
+from bvmlib._numerics.table import integrate
+from bvmlib.bayes.batch import Densities, DistributionBatch
+from bvmlib.messages import N_, translate
+from bvmlib.models.formula import UnaryFormula
+
+MOST_BRANCHES = 1000
+_NEGLIGIBLE = 1e-11  # a probability: the integrator's tolerance
+_TURNS_IN_A_TAIL = 16  # so many are followed beyond the mass, on each side
+# Where g is looked at, in interquartile ranges from the median: 200 points a range at first.
+_GRID = np.sinh(np.arange(-1500, 1501) / 100) / 2
+
+
+def transformed(batch: DistributionBatch, g: Callable[[Any], Any]) -> "TransformedBatch":
+    """The distribution of g(theta), for a batch of one and a function that a user wrote."""
+    if not callable(g):
+        raise ValueError(translate("g must be a function of the parameter, such as np.log"))
+    trials = batch.quantile(ONE_ROW.repeat(5), np.array([0.5, 0.1, 0.3, 0.7, 0.9]), False)
+    function = UnaryFormula(g, "g", trials)
+    if isinstance(batch, TransformedBatch):
+        inner = batch.g
+        return TransformedBatch(batch.base, lambda theta: function(inner(theta)))
+    return TransformedBatch(batch, function)
+
+
+class _Line:
+    """The distribution of theta, with probabilities that keep their digits however small."""
+
+    def __init__(self, batch: DistributionBatch) -> None:
+        self.batch, self.low, self.high = batch, batch.low[0], batch.high[0]
+        self.central = batch.quantile(ONE_ROW.repeat(19), np.arange(1, 20) / 20, False)
+        self.median, self.spread = self.central[9], self.central[14] - self.central[4]
+
+    def logpdf(self, x: Array) -> Array:
+        return self.batch.logpdf(ONE_ROW.repeat(x.size), x.ravel()).reshape(x.shape)
+
+    def tail(self, x: Array) -> Array:
+        """The mass below x or, past the median, minus the mass above it."""
+        mass, inside = np.zeros(x.shape), (x > self.low) & (x < self.high)
+        for upper in (False, True):
+            side = inside & ((x > self.median) == upper)
+            if side.any():
+                mass[side] = self.batch.tail(ONE_ROW.repeat(side.sum()), x[side], upper)
+        return np.where(x > self.median, -mass, mass)
+
+    def between(self, a: Array, b: Array, at_a: Array, at_b: Array) -> Array:
+        """The mass between points a <= b, from their values of `tail`."""
+        mass = at_b - at_a + ((a <= self.median) & (b > self.median))
+        narrow = (mass < 1e-5 * np.abs(at_a)) & (b - a < 1e-4 * self.spread)
+        if narrow.any():  # the difference has lost its digits, and two Gauss nodes suffice
+            a, width = a[narrow, None], (b - a)[narrow, None]
+            nodes = a + width * (0.5 + np.array([-1, 1]) / 12**0.5)
+            mass[narrow] = (np.exp(self.logpdf(nodes)) * width).mean(axis=1)
+        return np.maximum(mass, 0)
+
+    def cells(self, x: Array) -> Array:
+        """The mass between each two neighbours among sorted points."""
+        tail = self.tail(x)
+        return self.between(x[:-1], x[1:], tail[:-1], tail[1:])
+
+
+def _survey(line: _Line, g: Elementwise, scale: float) -> tuple[Array, Array]:
+    """Points that show every turn of g where there is mass, and its values there."""
+    ends = np.array([line.low, line.high])
+    x = np.concatenate([
+        line.batch.quick().knots()[1],
+        line.median + line.spread * _GRID,
+        line.central, line.central + 1e-6 * line.spread,  # pairs, which show small steps
+        towards(ends[np.isfinite(ends)], *ends),
+        np.outer([-1, 1], 10.0 ** np.arange(308)).ravel(), ends, [0],
+    ])  # fmt: skip
+    x = np.unique(x[(x >= line.low) & (x <= line.high) & np.isfinite(x)])
+    tail = np.abs(line.tail(x))
+    start, stop = x[np.clip(np.flatnonzero(tail > _NEGLIGIBLE)[[0, -1]] + [-1, 1], 0, len(x) - 1)]
+    y, seen = g(x), -1
+    _refuse_undefined(line, x, y)
+    while True:
+        x, y = x[~np.isnan(y)], y[~np.isnan(y)]
+        turns = x[turning_points(y, scale)[0]]
+        first, last = turns.searchsorted([start, stop])
+        if last - first >= MOST_BRANCHES:
+            raise ValueError(
+                translate(
+                    "g turns more than {most:,} times where there is mass: it oscillates too "
+                    "fast, or its values are noise. Apply it to draws from rvs instead",
+                    most=MOST_BRANCHES,
+                )
+            )
+        if last - first <= seen:
+            break
+        # Divide at an irrational ratio, so that no period of g can hide between the points.
+        seen, cell = last - first, np.flatnonzero((x[:-1] >= start) & (x[1:] <= stop))
+        cell = cell[x[cell + 1] - x[cell] > 1e-6 * line.spread]
+        more = x[cell] + (x[cell + 1] - x[cell]) * 0.5**0.5
+        x, y = np.insert(x, cell + 1, more), np.insert(y, cell + 1, g(more))
+    turns = np.pad(turns, _TURNS_IN_A_TAIL + 1, constant_values=(-np.inf, np.inf))
+    kept = (x >= turns[first]) & (x <= turns[last + 2 * _TURNS_IN_A_TAIL + 1])
+    return x[kept], y[kept]
+
+
+def _refuse_undefined(line: _Line, x: Array, y: Array) -> None:
+    """NaN at a single point, as for sin(x) / x, is forgiven."""
+    undefined = np.isnan(y[:-1]) & np.isnan(y[1:])
+    if undefined.any() and (mass := line.cells(x) * undefined).sum() > _NEGLIGIBLE:
+        raise ValueError(
+            translate(
+                "g is NaN or fails at {at:g}, and on a set of probability about {mass:.1g}. It "
+                "must give a number wherever the parameter has mass",
+                at=x[mass.argmax()],
+                mass=mass.sum(),
+            )
+        )
+
+
+def _refuse_unresolved(line: _Line, x: Array, y: Array, scale: float) -> None:
+    """Between a bound and the number next to it there may be mass, over which g still varies."""
+    inside = (x > line.low) & (x < line.high)
+    x, y = x[inside][[0, -1]], y[inside]
+    mass = np.abs(line.tail(x)) * (np.abs(y[[0, -1]] - y[[1, -2]]) > 1e-6 * scale)
+    if mass.max() > 1e-6:
+        raise IntegrationError(
+            translate(
+                "a probability of {mass:.1g} lies closer to {bound:g} than floating-point numbers "
+                "can follow, and g still varies there. Make g(theta) the parameter of the model",
+                mass=mass.max(),
+                bound=(line.low, line.high)[mass.argmax()],
+            )
+        )
+
+
+def _refuse_atoms(y: Array, mass: Array, scale: float) -> None:
+    """A constant stretch is round-off only if it is small, and g creeps up to its value."""
+    flat = (y[:-1] == y[1:]) & (mass > 0)
+    values, which = np.unique(y[1:][flat], return_inverse=True)
+    totals = np.bincount(which, mass[flat])
+    for k in totals.argsort()[::-1][:10]:
+        value, total = values[k], totals[k]
+        close = np.abs(y - value) <= 1e9 * np.spacing(abs(value)) + 1e-13 * scale
+        close |= np.isinf(value) & (y * np.sign(value) > 1e290)
+        creeps = mass[close[:-1] & close[1:] & (y[:-1] != y[1:])].sum() > 1e-3 * total
+        if total > (0.01 if creeps else 10 * _NEGLIGIBLE):
+            raise ValueError(
+                translate(
+                    "g equals {value:g}, or is rounded to it, on a whole stretch where there is "
+                    "mass, so g(theta) has an atom and no density. For the probability of a "
+                    "stretch, use the cdf of the parameter itself",
+                    value=value,
+                )
+            )
+
+
+class TransformedBatch(DistributionBatch):
+    """The distribution of g(theta), where theta has the one distribution in `base`."""
+
+    def __init__(self, base: DistributionBatch, g: Elementwise) -> None:
+        self.base, self.g, self.line = base, g, _Line(base)
+        typical = np.sort(np.nan_to_num(g(self.line.central)))
+        self.centre, self.scale = typical[9], typical[14] - typical[4]
+        self.branches = branches = Branches(g, *_survey(self.line, g, self.scale), self.scale)
+        self.mass = self.line.cells(branches.x)
+        _refuse_atoms(branches.y, self.mass, self.scale)
+        _refuse_unresolved(self.line, branches.x, branches.y, self.scale)
+        self.low, self.high = (np.array([self._end(side)]) for side in (-1, 1))
+        self._cuts = np.r_[self.line.low, branches.cuts[1:-1], self.line.high]
+        self._cut_tails = self.line.tail(self._cuts)
+
+    def _unbounded(self, at: Indices) -> Any:
+        """Whether g is still moving at these ends of branches, as next to a pole."""
+        x, y = self.branches.x, self.branches.y
+        inner = at + np.where(np.isin(at, self.branches.first), 1, -1)
+        settled = np.abs(y[at] - y[inner]) < 1e-3 * self.scale + 1e-9 * np.abs(y[at])
+        return np.isinf(y[at]) | ~(settled | np.isin(x[at], [self.line.low, self.line.high]))
+
+    def _end(self, side: int) -> float:
+        """The lower or upper end of the support."""
+        y, first = self.branches.y, self.branches.first
+        extreme, ends = side * np.max(side * y), np.r_[first[:-1], first[1:] - 1]
+        if self._unbounded(ends[y[ends] == extreme]).all():
+            return side * np.inf
+        return 0.0 if abs(extreme) < 1e-100 * self.scale else extreme
+
+    def _in_blocks(self, function: Elementwise, y: Array) -> Array:
+        parts = blocks(len(y), BLOCK // len(self._cuts))
+        return np.concatenate([np.empty(0), *(function(y[part]) for part in parts)])
+
+    def logpdf(self, rows: Indices, x: Array) -> Array:
+        return self._in_blocks(self._logpdf, x)
+
+    def _logpdf(self, y: Array) -> Array:
+        """The sum of p(theta) / |g'(theta)| over the solutions of g(theta) = y."""
+        roots, cell = self.branches.invert(y)
+        which, theta = np.nonzero(cell >= 0)[0], roots[cell >= 0]
+        slope = self.branches.slope(theta, cell[cell >= 0])
+        slack = 1e-9 * (np.abs(y[which]) + self.scale) + 4 * slope * np.spacing(np.abs(theta))
+        solved = np.abs(self.g(theta) - y[which]) <= slack  # not so if g jumps over y
+        terms = np.fmax(self.line.logpdf(theta) - np.log(slope), -np.inf)
+        return row_log_sum(which[solved], terms[solved], len(y))
+
+    def tail(self, rows: Indices, x: Array, upper: bool) -> Array:
+        return self._in_blocks(lambda y: self._tail(y, upper), x)
+
+    def _tail(self, y: Array, upper: bool) -> Array:
+        """The sum over the branches of the mass on one side of the solution of g(theta) = y."""
+        roots, cell = self.branches.invert(y)
+        cuts, tails, solved = self._cuts, self._cut_tails, cell >= 0
+        end = np.arange(len(cuts) - 1) + (roots > self.branches.cuts[:-1])
+        roots, at_roots = np.where(solved, roots, cuts[end]), tails[end]
+        at_roots[solved] = self.line.tail(roots[solved])
+        right = (self.branches.sign > 0) == upper
+        a, at_a = np.where(right, roots, cuts[:-1]), np.where(right, at_roots, tails[:-1])
+        b, at_b = np.where(right, cuts[1:], roots), np.where(right, tails[1:], at_roots)
+        return np.minimum(self.line.between(a, b, at_a, at_b).sum(axis=1), 1)
+
+    def _bracket(self, q: Array, upper: bool) -> list[Array]:
+        """Values on either side of a quantile, from the least and the most that each cell gives."""
+        sign, y, bounds = -1 if upper else 1, self.branches.y, []
+        for pick, margin in ((np.minimum, 1 - 1e-4), (np.maximum, 1 + 1e-4)):
+            values = pick(sign * y[:-1], sign * y[1:])
+            order = values.argsort()
+            place = self.mass[order].cumsum()[:-1].searchsorted(q * margin)
+            bounds.append(sign * np.clip(values[order[place]], -LARGEST, LARGEST))
+        return bounds
+
+    def quantile(self, rows: Indices, q: Array, upper: bool) -> Array:
+        y, branches = np.full(len(q), np.nan), self.branches
+        if len(branches.sign) == 1:  # a monotone function takes quantiles to quantiles
+            theta = self.base.quantile(rows, q, upper == bool(branches.sign[0] > 0))
+            y[:] = self.g(np.clip(theta, *branches.cuts))
+        for side, mass, chosen in ((upper, q, q <= 0.5), (not upper, 1 - q, q > 0.5)):
+            if (todo := chosen & np.isnan(y)).any():
+                y[todo] = self._solve_tail(mass[todo], side)
+        return y
+
+    def _solve_tail(self, q: Array, upper: bool) -> Array:
+        def excess(k: Indices, y: Array) -> Array:
+            return self.tail(k, y, upper) / q[k] - 1
+
+        each, (outer, inner) = np.arange(len(q)), self._bracket(q, upper)
+        at_outer, at_inner = excess(each, outer), excess(each, inner)
+        y = np.where(at_outer >= 0, outer, inner)
+        k = np.flatnonzero((at_outer < 0) & (at_inner > 0))
+        ends = outer[k], inner[k], at_outer[k], at_inner[k]
+        y[k] = find_roots(lambda which, y: excess(k[which], y), *ends)
+        return np.where(np.abs(y) < LARGEST, y, y * np.inf)
+
+    def draws(self, uniform: Array) -> Array:
+        return self.g(self.base.draws(uniform))
+
+    def quick(self, deep: bool = False) -> Densities:
+        return self
+
+    def knots(self) -> tuple[Indices, Array]:
+        """Sorted points, close enough together for the density to turn at most once between."""
+        return ONE_ROW.repeat(len(self._knots)), self._knots
+
+    @cached_property
+    def _knots(self) -> Array:
+        x, y = self.branches.x, self.branches.y
+        y_with_mass = np.sort(y[1:][(self.mass > 1e-18) & (np.diff(x) > 1e-13 * np.abs(x[1:]))])
+        own = self.g(self.base.quick().knots()[1])
+        # At the value of a cut the density may jump or have a pole.
+        cuts = y[self.branches.first[1:-1]][np.abs(self._cut_tails[1:-1]) > _NEGLIGIBLE]
+        cuts = np.unique(np.r_[cuts, y[0], y[-1]])
+        steps = np.maximum.outer(1e3 * EPS * np.abs(cuts), self.scale * 0.01 ** np.arange(1, 9))
+        beside = cuts[:, None] + np.hstack([-steps, steps])
+        knots = np.r_[own, beside.ravel(), y_with_mass[:: len(x) // 300], y_with_mass[-1]]
+        low, high = max(self.low[0], -1e300), min(self.high[0], 1e300)
+        knots = np.unique(knots[(knots > low) & (knots < high)])
+        knots = knots[(knots >= y_with_mass[0]) & (knots <= y_with_mass[-1])]
+        knots = np.union1d(knots, knots[:-1] + np.diff(knots) / 2)  # one in each gap of the support
+        # Two branches that meet at one value may overlap by round-off.
+        inner = cuts[(cuts > low) & (cuts < high)]
+        overlap = np.abs(knots[:, None] - inner) < 100 * EPS * (np.abs(inner) + self.scale)
+        return knots[~overlap.any(axis=1)]
+
+    def moments(self) -> Moments:
+        """From the means of exp(±ku), where g = centre + scale sinh(u): these are positive."""
+        means: list[float] = []
+        for order in (1, 2, 3):
+            try:
+                up, down = (self._mean_of_exp(side * order) for side in (1, -1))
+            except IntegrationError:
+                break
+            means.append(up + (-1) ** order * down)
+            if not np.isfinite(means[-1]):
+                break
+        one, two, three = np.r_[means, np.full(3 - len(means), np.nan)]
+        mean, square, cube = one / 2, (two - 2) / 4, (three - 3 * one) / 8
+        if means and not np.isfinite(mean):
+            return mean, abs(mean), np.nan
+        variance = square - mean**2
+        skewness = (cube - 3 * mean * variance - mean**3) / variance**1.5
+        known = len(means) + (variance == np.inf)
+        found = self.centre + self.scale * mean, self.scale**2 * variance, skewness
+        first, second, third = (found[k] if k < known else None for k in range(3))
+        return first, second, third
+
+    def _u(self, y: Array) -> Array:
+        return np.arcsinh((y - self.centre) / self.scale)
+
+    def _tail_index(self, side: int) -> float:
+        """The least order of a moment that this tail makes infinite; inf if it is no power law."""
+        u = side * self._u(self.branches.y[1:][self.mass > 1e-280])
+        if np.isfinite((self.high if side > 0 else self.low)[0]) or not np.any(u > 10):
+            return np.inf
+        u = u[u < np.inf].max() * 0.55 / 1.25 ** np.array([2, 1, 0])
+        tails = self._tail(self.centre + side * self.scale * np.sinh(u), bool(side > 0))
+        earlier, index = -np.diff(np.log(tails)) / np.diff(u)
+        drift = index - earlier
+        # A logarithmic factor makes the index drift like 1/u, and a lighter tail much faster.
+        return index + 4 * drift - abs(drift) / 2 - 1e-5 if drift < 0.05 * index else np.inf
+
+    def _mean_of_exp(self, power: int) -> float:
+        if abs(power) >= self._tail_index(np.sign(power)):
+            return np.inf
+        line, branches = self.line, self.branches
+
+        def log_integrand(_: Indices, theta: Array) -> Array:
+            u = power * self._u(self.g(theta))
+            return np.where(np.isfinite(u), line.logpdf(theta) + u, -np.inf)
+
+        x, u = branches.x, power * self._u(branches.y)
+        terms = np.log(self.mass) + np.minimum(u[:-1], u[1:])
+        top = terms[np.isfinite(terms)].max()
+        # What is lost where g overflows must not count.
+        last = np.flatnonzero(np.isfinite(u[:-2] + u[1:-1]) != np.isfinite(u[1:-1] + u[2:]))
+        edge = np.r_[terms[last], terms[last + 1], terms[[0, -1]]]
+        if np.any(np.isfinite(edge) & (edge > top - 15) & (np.abs(u[np.isfinite(u)]).max() > 600)):
+            raise IntegrationError
+        starts = branches.first[1:-1]
+        poles = x[starts[self._unbounded(starts) | self._unbounded(starts - 1)]]
+        matters = np.flatnonzero(terms > top - 40)
+        marks = np.union1d(x[matters[:: len(matters) // 40 + 1]], branches.cuts)
+        marks = np.union1d(marks, self.base.quick().knots()[1][::16])
+        marks = marks[(marks >= x[matters[0]]) & (marks <= x[matters[-1]])]
+        total = 0.0
+        for low, high in pairwise(np.r_[line.low, poles, line.high]):
+            inside = matters[(x[matters] > low) & (x[matters] < high)]
+            if len(inside):
+                centre = x[inside[np.nan_to_num(terms[inside], posinf=-np.inf).argmax()]]
+                integrand = Integrand(
+                    N_("the integrand"), log_integrand, np.array([low]), np.array([high]),
+                    np.array([centre]), np.array([line.spread]), np.array([-4.0, 0, 4]),
+                    marks[None], integrable=True,
+                )  # fmt: skip
+                total += np.exp(integrate(integrand).log_total[0])
+        return total
