@@ -47,6 +47,7 @@ __all__ = [
     "Coverage",
     "Diagnosis",
     "Distribution",
+    "DrawsComparison",
     "Exponential",
     "GammaShape",
     "IntegrationError",
@@ -72,6 +73,7 @@ __all__ = [
     "UniformUpper",
     "as_prior",
     "check",
+    "compare_draws",
     "convergence",
     "convergence_rate",
     "coverage",
@@ -108,6 +110,8 @@ __all__ = [
 # These parts load on first use: they are large, or need matplotlib or ipywidgets.
 _MODULE_OF = {
     "check": "checks",
+    "compare_draws": "draws",
+    "DrawsComparison": "draws",
     "plot_diagnosis": "plot.diagnosis",
     "plot_regions": "plot.regions",
     "Diagnosis": "studies.diagnosis",

@@ -17,6 +17,7 @@ LAYERS = [
     "asymptotics",
     "studies",
     "joint",
+    "draws",
     "datasets",
     "_render",
     "plot",

@@ -1,0 +1,141 @@
+"""False alarms, power and speed of `compare_draws`.
+
+python benchmarks/draws.py alarms|power|speed [PART OF A CASE'S NAME]
+"""
+
+import sys
+import time
+import tracemalloc
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import emcee
+import numpy as np
+from arviz_stats.base import array_stats
+from scipy import signal, stats
+
+import bvmlib as bvm
+
+# Each sampler gives draws of the standard normal in d dimensions.
+Sampler = Callable[[int, np.random.Generator], np.ndarray]
+
+
+def autoregressive(rho: float, chains: int, length: int, d: int, rng: Any) -> np.ndarray:
+    steps = rng.standard_normal((chains, length, d))
+    steps[:, 1:] *= np.sqrt(1 - rho**2)
+    return signal.lfilter([1], [1, -rho], steps, axis=1)
+
+
+def metropolis(chains: int, length: int, d: int, rng: Any) -> np.ndarray:
+    """A random walk with steps of 2.4 / √d, started in equilibrium."""
+    x = rng.standard_normal((chains, d))
+    draws = rng.normal(0, 2.4 / np.sqrt(d), (length, chains, d))
+    for step, allowance in zip(draws, 2 * rng.exponential(size=(length, chains)), strict=True):
+        step += x
+        rejected = (step * step - x * x).sum(axis=1) > allowance
+        step[rejected] = x[rejected]
+        x = step
+    return draws.swapaxes(0, 1)
+
+
+def ensemble(walkers: int, length: int, d: int, rng: Any) -> np.ndarray:
+    """emcee's stretch move, started in equilibrium."""
+    sampler = emcee.EnsembleSampler(walkers, d, lambda x: -(x * x).sum(axis=1) / 2, vectorize=True)
+    seed = np.random.RandomState(rng.integers(2**31)).get_state()
+    sampler.run_mcmc(emcee.State(rng.standard_normal((walkers, d)), random_state=seed), length)
+    return sampler.get_chain()
+
+
+def standard_normal(d: int) -> Any:
+    return bvm.Normal(0, 1) if d == 1 else bvm.JointNormal(np.zeros(d), np.eye(d))
+
+
+# The name, the sampler, and for each dimension the number of runs.
+CASES: list[tuple[str, Sampler, dict[int, int]]] = [
+    ("independent, 1 x 200", partial(autoregressive, 0, 1, 200), {1: 2000, 5: 400}),
+    ("independent, 4 x 1000", partial(autoregressive, 0, 4, 1000), {1: 2000, 5: 400, 20: 200}),
+    ("AR(-0.5), 4 x 1000", partial(autoregressive, -0.5, 4, 1000), {1: 1000, 5: 300}),
+    ("AR(0.5), 4 x 1000", partial(autoregressive, 0.5, 4, 1000), {1: 1000, 20: 100}),
+    ("AR(0.9), 1 x 1500", partial(autoregressive, 0.9, 1, 1500), {1: 2000}),
+    ("AR(0.9), 4 x 1000", partial(autoregressive, 0.9, 4, 1000), {1: 1000, 5: 300, 20: 100}),
+    ("AR(0.99), 4 x 4000", partial(autoregressive, 0.99, 4, 4000), {1: 1000}),
+    ("AR(0.99), 4 x 25000", partial(autoregressive, 0.99, 4, 25000), {1: 500, 5: 200}),
+    ("Metropolis, 4 x 1000", partial(metropolis, 4, 1000), {1: 500, 5: 300}),
+    ("Metropolis, 4 x 10000", partial(metropolis, 4, 10000), {1: 200, 5: 100, 20: 100}),
+    ("emcee, 32 x 400", partial(ensemble, 32, 400), {1: 200, 2: 200}),
+    ("emcee, 32 x 2000", partial(ensemble, 32, 2000), {1: 60, 5: 60}),
+    ("emcee, 64 x 5000", partial(ensemble, 64, 5000), {20: 30}),
+]
+
+
+def rates(samples: Iterator[np.ndarray], reference: Any) -> str:
+    verdicts, refused = [], 0
+    for draws in samples:
+        try:
+            verdicts.append(bvm.compare_draws(draws, reference).differs)
+        except ValueError:
+            refused += 1
+    return f"{sum(verdicts)} of {len(verdicts)} differ, {refused} refused"
+
+
+def alarms(part: str) -> None:
+    for name, sampler, runs_of in CASES:
+        for d, runs in runs_of.items() if part in name else ():
+            rng = np.random.default_rng(d)
+            result = rates((sampler(d, rng) for _ in range(runs)), standard_normal(d))
+            print(f"{name}, d = {d}: {result}", flush=True)
+
+
+def spoiled(draws: np.ndarray, fault: str) -> np.ndarray:
+    """The draws with a fault in the first parameter only."""
+    first = draws[..., 0]
+    if fault == "shift 0.1":
+        first += 0.1
+    elif fault == "scale 1.1":
+        first *= 1.1
+    else:
+        first[:] = np.sqrt(1 - 0.2**2) * first + 0.2 * draws[..., 1]
+    return draws
+
+
+def power(part: str) -> None:
+    cases = [
+        ("independent, 4 x 1000", partial(autoregressive, 0, 4, 1000)),
+        ("AR(0.9), 4 x 1000", partial(autoregressive, 0.9, 4, 1000)),
+        ("AR(0.9), 4 x 20000", partial(autoregressive, 0.9, 4, 20000)),
+    ]
+    for name, sampler in cases:
+        for d, runs in {1: 200, 5: 100, 20: 40}.items() if part in name else ():
+            for fault in ["shift 0.1", "scale 1.1", "correlation 0.2"][: 2 if d == 1 else 3]:
+                rng = np.random.default_rng(d)
+                samples = (spoiled(sampler(d, rng), fault) for _ in range(runs))
+                print(f"{name}, d = {d}, {fault}: {rates(samples, standard_normal(d))}", flush=True)
+
+
+def by_hand(draws: np.ndarray, _: Any) -> None:
+    """The usual check: R-hat, ESS and a Kolmogorov-Smirnov distance for each parameter."""
+    for values in np.moveaxis(draws, -1, 0):
+        array_stats.rhat(values), array_stats.ess(values), stats.kstest(values.ravel(), "norm")
+
+
+def speed(_: str) -> None:
+    for length, d in [(1000, 1), (1000, 20), (100_000, 1), (10_000, 20), (100_000, 20)]:
+        arguments = autoregressive(0.5, 4, length, d, np.random.default_rng(0)), standard_normal(d)
+        tracemalloc.start()
+        bvm.compare_draws(*arguments)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        line = f"4 x {length} x {d}: peak {peak / 1e6:.1f} MB"
+        for function in (bvm.compare_draws, by_hand):
+            seconds = []
+            for _repeat in range(3):
+                start = time.process_time()
+                function(*arguments)
+                seconds.append(time.process_time() - start)
+            line += f", {function.__name__} {min(seconds):.3f} s"
+        print(line, flush=True)
+
+
+if __name__ == "__main__":
+    {"alarms": alarms, "power": power, "speed": speed}[sys.argv[1]]("".join(sys.argv[2:]))

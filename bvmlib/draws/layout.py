@@ -1,0 +1,78 @@
+"""Find out which axis of an array of draws is time, and which holds the chains."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from arviz_stats.base import array_stats
+
+from bvmlib._numerics.arrays import Array
+from bvmlib.draws.labels import without_labels
+from bvmlib.messages import translate
+from bvmlib.models.inputs import refuse_where
+
+SHORTEST_CHAIN = 20
+# A correlation counts as real from this many standard errors.
+CLEAR = 5.0
+# The layout shows in this many draws, so no more are searched.
+SEARCHED = 2**17
+
+
+def as_chains(draws: Any, names: Sequence[str]) -> Array:
+    """The draws as an array of shape (parameters, chains, draws)."""
+    array, dimension = without_labels(draws, names), len(names)
+    reason = translate("values must be finite, not NaN or infinite")
+    refuse_where(~np.isfinite(array), array, "draws", reason)
+    shape = array.shape
+    if dimension == 1 and array.ndim in (1, 2):
+        array = array[..., None]
+    if array.ndim not in (2, 3) or array.shape[-1] != dimension:
+        raise ValueError(
+            translate(
+                "the draws have shape {shape}, but the reference has dimension {d}, which needs "
+                "(draws, {d}) or (chains, draws, {d}). From emcee, pass get_chain(discard=...)",
+                shape=shape,
+                d=dimension,
+            )
+        )
+    chains = np.moveaxis(array[None] if array.ndim == 2 else array, -1, 0)
+    if not chains.size or max(chains.shape[1:]) < SHORTEST_CHAIN:
+        raise ValueError(translate("the draws have shape {shape}: too few to compare", shape=shape))
+    if _time_comes_first(chains):
+        chains = chains.swapaxes(1, 2)
+    if chains.shape[1] == 1:
+        walkers = _interleaved_walkers(chains[:, 0])
+        whole_steps = chains[:, 0, chains.shape[2] % walkers :]
+        chains = whole_steps.reshape(dimension, -1, walkers).swapaxes(1, 2)
+    return np.ascontiguousarray(chains)
+
+
+def _signs(values: Array) -> Array:
+    """The side of the median, which has correlations however heavy the tails are."""
+    return np.sign(values - np.median(values))
+
+
+def _time_comes_first(chains: Array) -> bool:
+    """Time is the axis along which neighbours are alike or, if there is none, the longer one."""
+    _, rows, columns = chains.shape
+    if min(rows, columns) >= SHORTEST_CHAIN:
+        signs = np.array([_signs(values) for values in chains[:, :256, :256]])
+        down = abs(np.mean(signs[:, 1:] * signs[:, :-1]))
+        across = abs(np.mean(signs[:, :, 1:] * signs[:, :, :-1]))
+        if abs(down - across) > CLEAR * np.sqrt(2 / signs[0].size):
+            return bool(down > across)
+    return rows > columns
+
+
+def _interleaved_walkers(series: Array) -> int:
+    """How many chains take turns in one series, as in emcee's ``get_chain(flat=True)``.
+
+    A draw is then most like the previous one of its own walker, and not like its neighbour.
+    """
+    series = series[:, -SEARCHED:]
+    length = series.shape[1]
+    covariance = np.mean([array_stats.autocov(_signs(values)) for values in series], axis=0)
+    lags = covariance[1 : length // 2 + 1]
+    best = int(lags.argmax())
+    stands_out = best > 0 and lags[best] - abs(lags[:best]).max() > 0
+    return best + 1 if stands_out and lags[best] - lags[0] > CLEAR * np.sqrt(2 / length) else 1
