@@ -1,6 +1,6 @@
 """Short published data sets, each with its source. None of them is in time order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,15 +29,15 @@ class Dataset(Result):
     """
 
     source: str
-    values: NDArray[np.intp]
-    counts: NDArray[np.intp]
+    values: NDArray[np.int64]
+    counts: NDArray[np.int64]
 
     @property
     def n(self) -> int:
         """The number of observations."""
         return int(self.counts.sum())
 
-    def expand(self) -> NDArray[np.intp]:
+    def expand(self) -> NDArray[np.int64]:
         """All n observations, in the order of the table.
 
         Returns
@@ -53,7 +53,7 @@ class Dataset(Result):
         # On WebAssembly, numpy repeats only by 32-bit integers.
         return self.values.repeat(self.counts.astype(np.intp))
 
-    def shuffled(self, rng: Seed) -> NDArray[np.intp]:
+    def shuffled(self, rng: Seed) -> NDArray[np.int64]:
         """All n observations in a random order, to stand in for the order of arrival.
 
         Parameters
@@ -98,16 +98,21 @@ class Bioassay(Result):
 
     source: str
     log_dose: NDArray[np.float64]
-    animals: NDArray[np.intp]
-    deaths: NDArray[np.intp]
+    animals: NDArray[np.int64]
+    deaths: NDArray[np.int64]
+
+
+def _whole(numbers: Iterable[int]) -> NDArray[np.int64]:
+    """In a browser numpy's own choice has 32 bits, where the square of a count may overflow."""
+    return np.fromiter(numbers, np.int64)
 
 
 def _tally(source: str, counts: Sequence[int]) -> Dataset:
-    return Dataset(source, np.arange(len(counts)), np.array(counts))
+    return Dataset(source, _whole(range(len(counts))), _whole(counts))
 
 
 def _measurements(source: str, values: Sequence[int]) -> Dataset:
-    return Dataset(source, np.array(values), np.ones(len(values), np.intp))
+    return Dataset(source, _whole(values), _whole([1] * len(values)))
 
 
 def horse_kicks() -> Dataset:
@@ -255,4 +260,4 @@ def bioassay() -> Bioassay:
     [0, 1, 3, 5]
     """
     log_dose = np.array([-0.86, -0.30, -0.05, 0.73])
-    return Bioassay("Racine et al. (1986)", log_dose, np.full(4, 5), np.array([0, 1, 3, 5]))
+    return Bioassay("Racine et al. (1986)", log_dose, _whole([5] * 4), _whole([0, 1, 3, 5]))

@@ -59,7 +59,7 @@ class Bernoulli(CountModel):
         return 1 / (theta * (1 - theta))
 
     def _draw(self, theta: float, shape: tuple[int, ...], rng: np.random.Generator) -> Values:
-        return (rng.random(shape) < theta).astype(int)
+        return (rng.random(shape) < theta).astype(np.int64)
 
     def _draw_statistic(self, theta: float, n: int, size: int, rng: np.random.Generator) -> Values:
         return rng.binomial(n, theta, size)

@@ -61,7 +61,7 @@ class UnaryFormula(Formula):
         super().__init__(function, name)
         attempts = [function, lambda x: function(np.atleast_1d(x))]  # it may insist on arrays
         if not (points % 1).any():
-            attempts.append(lambda x: function(np.asarray(x).astype(int)[()]))
+            attempts.append(lambda x: function(np.asarray(x).astype(np.int64)[()]))
         errors = []
         for self.function in attempts:
             try:
@@ -250,7 +250,7 @@ def _with_integers(function: Function) -> Function:
     """Counts as integers, for `math.comb` or for use as an index."""
 
     def wrapped(x: Array, theta: Array) -> Any:
-        whole, values = np.asarray(x) % 1 == 0, function(np.rint(x).astype(int), theta)
+        whole, values = np.asarray(x) % 1 == 0, function(np.rint(x).astype(np.int64), theta)
         return values if whole.all() else np.where(whole, values, -np.inf)
 
     return wrapped
