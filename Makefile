@@ -3,7 +3,7 @@ PYTHON ?= python3
 RUN = .venv/bin/python -m
 READY = .venv/installed
 
-.PHONY: book test lab pdf public sweep test-install bench clean
+.PHONY: book test lab pdf public sweep test-install test-wasm bench clean
 
 book test lab pdf: $(READY)
 	$(RUN) booktools $@
@@ -19,6 +19,11 @@ sweep: $(READY)
 # Installs the wheel and a git URL in new environments, so it needs a package index.
 test-install: $(READY)
 	$(RUN) pytest tests/install
+
+# Runs the course on wasm32, with an interpreter of 100 MB that nothing else needs.
+test-wasm: $(READY)
+	$(RUN) pip install --quiet --disable-pip-version-check --requirement tests/wasm/requirements.txt
+	$(RUN) pytest tests/wasm
 
 bench: $(READY)
 	$(RUN) benchmarks.library
