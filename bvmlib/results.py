@@ -1,6 +1,7 @@
 """How results print: as readable text, as a table in a notebook, and to the digits they have."""
 
 import dataclasses
+from collections.abc import Sequence
 from html import escape
 from typing import Any, ClassVar
 
@@ -54,14 +55,14 @@ def _show(value: object) -> str:
 
 
 def supported_digits(value: float, standard_error: float) -> str:
-    """`value`, down to the last decimal place that is worth at least two standard errors.
+    """`value`, down to the last decimal place that is worth at least a standard error.
 
     >>> supported_digits(3.14159, 0.002), supported_digits(31415.9, 30)
     ('3.14', '3.14e+04')
     """
     if not (np.isfinite(value) and 0 < standard_error < np.inf):
         return f"{value:.6g}"
-    place = int(np.ceil(np.log10(2 * standard_error)))
+    place = int(np.ceil(np.log10(standard_error)))
     value = round(value, -place) + 0.0  # which turns -0.0 into 0.0
     if -7 < place <= 0:
         return f"{value:.{-place}f}"
@@ -91,6 +92,11 @@ class Estimates(np.ndarray):
         self = np.array(values).view(cls)
         self.standard_error = np.array(standard_error)
         return self
+
+    @classmethod
+    def of(cls, values: Sequence[Any]) -> "Estimates":
+        """From a list of `Estimate`s."""
+        return cls(np.array(values), np.array([value.standard_error for value in values]))
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         return np.asarray(array)[()] if return_scalar else np.asarray(array)

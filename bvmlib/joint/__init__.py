@@ -1,6 +1,7 @@
-"""Posteriors of two parameters, from any log-likelihood and log-prior (Chapter 12)."""
+"""Posteriors of several parameters, from any log-likelihood and log prior (Chapters 12, 14)."""
 
 from bvmlib.joint.coverage import JointCoverage, joint_coverage
+from bvmlib.joint.laplace import laplace_evidence
 from bvmlib.joint.normal import JointNormal, joint_normal_limit, joint_total_variation
 from bvmlib.joint.posterior import JointPosterior, joint_posterior
 from bvmlib.joint.region import Region
@@ -14,4 +15,5 @@ __all__ = [
     "joint_normal_limit",
     "joint_posterior",
     "joint_total_variation",
+    "laplace_evidence",
 ]

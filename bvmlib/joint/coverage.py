@@ -1,4 +1,4 @@
-"""The coverage of two-parameter credible regions, by simulation (Chapter 12)."""
+"""The coverage of joint credible regions, by simulation (Chapter 12)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bvmlib._numerics.integrand import IntegrationError
-from bvmlib.joint.inputs import WHOLE_PLANE, as_point
+from bvmlib.joint.inputs import as_point
 from bvmlib.joint.normal import joint_normal_limit
 from bvmlib.joint.posterior import joint_posterior
 from bvmlib.messages import translate
@@ -44,19 +44,19 @@ def joint_coverage(
     replications: int = 1000,
     rng: Seed = None,
     *,
-    bounds: Any = WHOLE_PLANE,
+    bounds: Any = None,
     region: str = "hpd",
 ) -> JointCoverage:
-    """Estimate how often the region of a two-parameter posterior contains `theta0`.
+    """Estimate how often the region of a joint posterior contains `theta0`.
 
     Parameters
     ----------
     log_likelihood
-        A function of (x, a, b), for data x.
+        A function of (x, a, b, ...), for data x.
     prior, bounds
         As for `joint_posterior`.
     theta0
-        The true (a, b).
+        The true (a, b, ...).
     sample
         ``sample(rng)`` draws one data set x.
     level, replications, rng
@@ -86,7 +86,9 @@ def joint_coverage(
     >>> study.estimate
     1.0
     """
-    truth, level, generator = as_point(theta0, 2), as_level(level), as_generator(rng)
+    truth = as_point(theta0, max(np.size(theta0), 2))
+    level, generator = as_level(level), as_generator(rng)
+    bounds = [None] * len(truth) if bounds is None else bounds
     replications = as_whole(replications, "replications", 1, MOST_REPLICATIONS)
     wald = as_choice(region, "region", ("hpd", "wald")) == "wald"
     if not (callable(log_likelihood) and callable(sample)):

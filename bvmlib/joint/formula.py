@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from bvmlib._numerics.arrays import BLOCK, Array, Mask, blocks, ignore_fp_errors
-from bvmlib.joint._plane.surface import Axis
+from bvmlib.joint.inputs import arguments_of
+from bvmlib.joint.surface import Axis
 from bvmlib.messages import translate
 from bvmlib.models.calling import FAILURES, by_number
 
@@ -20,16 +21,27 @@ MANY_TERMS = 60  # from here on, a polynomial is quicker than the formula
 class Column(np.ndarray):
     """A column of parameter values that acts, in each row, like the plain number would.
 
-    It broadcasts against a pandas Series, and a sum over everything adds up each row.
+    It broadcasts against a pandas Series, and a sum over everything adds up each row. A stack of
+    columns, with three axes, acts in each row like a vector.
     """
 
     __pandas_priority__ = 5000  # pandas leaves the arithmetic to this class
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         if method == "reduce" and options.get("axis") is None:
-            options |= {"axis": 1, "keepdims": True}
+            options |= {"axis": 0} if self.ndim == 3 else {"axis": 1, "keepdims": True}
+        if ufunc is np.matmul and self.ndim == 3:
+            return _times_vector(*map(np.asarray, inputs)).view(Column)
         options.pop("out", None)  # so that `total += terms` may change shape
         return getattr(ufunc, method)(*map(np.asarray, inputs), **options).view(Column)
+
+
+def _times_vector(left: Array, right: Array) -> Array:
+    """``left @ right``, where one or both are stacks of columns: a row for each point."""
+    if left.ndim == right.ndim:
+        return (left * right).sum(axis=0)
+    stack, matrix = (left, right) if left.ndim == 3 else (right, left.T)
+    return stack[..., 0].T @ matrix.reshape(len(matrix), -1)
 
 
 class Formula:
@@ -50,7 +62,10 @@ class Formula:
                     value=function,
                 )
             )
-        self._function, self._terms = function, 1
+        self._function, self.terms, self.evaluations = function, 1, 0
+        needed, takes = arguments_of(function)
+        if len(needed) == 1 and len(axes) not in takes:
+            self._function = lambda *theta: function(_vector(theta))
         self._array_types: list[type[np.ndarray]] = [np.ndarray, Column]
         self._checked_up_to = -np.inf
         trial = [axis.value(np.roll(TRIAL_POINTS, 3 * k)) for k, axis in enumerate(axes)]
@@ -91,7 +106,7 @@ class Formula:
     @property
     def slow(self) -> bool:
         """Whether each evaluation counts."""
-        return not self.vectorised or self._terms >= MANY_TERMS
+        return not self.vectorised or self.terms >= MANY_TERMS
 
     @ignore_fp_errors
     def __call__(self, *theta: Array, where: Mask | None = None) -> Array:
@@ -101,8 +116,9 @@ class Formula:
             sums[where] = self(*(x[where] for x in theta))
             return sums
         sums = np.empty(len(theta[0]))
+        self.evaluations += len(sums)
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-            for part in blocks(len(sums), BLOCK // max(self._terms, 4)):
+            for part in blocks(len(sums), BLOCK // max(self.terms, 4)):
                 sums[part] = self._evaluate([x[part] for x in theta])
             if len(sums) and self.vectorised and not self._agrees(theta, sums):
                 del self._array_types[0]
@@ -136,20 +152,27 @@ class Formula:
     def _in_columns(self, *theta: Array) -> Array:
         columns = [x[:, None].view(self._array_types[0]).copy() for x in theta]
         terms = self._call(*columns)
+        if terms.ndim == 3 and len(terms) != len(theta[0]):  # a term for each parameter
+            terms = terms.swapaxes(0, 1)
         if terms.ndim == 0 or len(terms) != len(theta[0]):
             raise ValueError("not one row for each point")
-        self._terms = max(self._terms, terms[0].size)
+        self.terms = max(self.terms, terms[0].size)
         return terms.reshape(len(terms), -1).sum(axis=1)
 
     def _at_point(self, *point: float) -> float:
         terms = self._call(*point)
-        self._terms = max(self._terms, terms.size)
+        self.terms = max(self.terms, terms.size)
         return float(terms.sum())
 
     def _call(self, *theta: Any) -> Array:
         if (terms := self._function(*theta)) is None:
             raise TypeError(translate("it returns None; is a `return` missing?"))
         return np.asarray(terms, dtype=float)
+
+
+def _vector(theta: Sequence[Any]) -> Array:
+    """The parameters as one argument: an array of numbers, or a stack of columns."""
+    return np.array(theta).view(Column if isinstance(theta[0], Column) else np.ndarray)
 
 
 def _out_of_range(error: Exception) -> bool:

@@ -1,16 +1,61 @@
 """Check the names, bounds and points that a user gives for several parameters."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
+from inspect import signature
+from string import ascii_lowercase
+from sys import maxsize
 from typing import Any
 
 import numpy as np
 
 from bvmlib._numerics.arrays import Array, ignore_fp_errors
-from bvmlib.joint._plane.surface import Axis, Surface
+from bvmlib.joint.surface import Axis, Surface
 from bvmlib.messages import translate
 from bvmlib.models.inputs import as_floats
 
 WHOLE_PLANE = ((-np.inf, np.inf), (-np.inf, np.inf))
+MOST_PARAMETERS = 20
+
+
+def arguments_of(function: Any) -> tuple[list[str], range]:
+    """The names of the arguments that a function needs, and the numbers of them that it takes."""
+    try:
+        parameters = signature(function).parameters.values()
+    except (TypeError, ValueError):
+        return [], range(maxsize)
+    positional = [p for p in parameters if p.kind < p.VAR_POSITIONAL]
+    needed = [p.name for p in positional if p.default is p.empty]
+    any_number = any(p.kind is p.VAR_POSITIONAL for p in parameters)
+    return needed, range(len(needed), maxsize if any_number else len(positional) + 1)
+
+
+def axes_of(log_likelihood: Any, prior: Any, bounds: Any, names: Any) -> tuple[Axis, ...]:
+    """The parameters. Their number comes from whichever of these arguments shows it."""
+    arguments, takes = arguments_of(log_likelihood)
+    counts = [len(x) for x in (names, bounds, prior) if isinstance(x, Sized) and type(x) is not str]
+    counts += [prior.dim] if hasattr(prior, "dim") else []
+    if len(arguments) > 1:  # otherwise it may take them as one vector
+        counts = [count for count in counts if count in takes] + [len(arguments)]
+    dimension = counts[0] if counts else 2 if 2 in takes or not arguments else 1
+    if dimension < 2:
+        raise ValueError(
+            translate(
+                "a joint posterior needs at least two parameters. For one, use bvm.posterior. If "
+                "the function takes them as one vector, list them in names=[...]."
+            )
+        )
+    if dimension > MOST_PARAMETERS:
+        raise ValueError(
+            translate(
+                "there are {count} parameters, and the limit is {most}. Use an MCMC sampler, such "
+                "as PyMC's.",
+                count=dimension,
+                most=MOST_PARAMETERS,
+            )
+        )
+    if names is None:
+        names = arguments if len(arguments) == dimension > 2 else tuple(ascii_lowercase[:dimension])
+    return as_axes([None] * dimension if bounds is None else bounds, as_names(names, dimension))
 
 
 def as_names(names: Any, dimension: int) -> tuple[str, ...]:
@@ -28,7 +73,7 @@ def as_names(names: Any, dimension: int) -> tuple[str, ...]:
 
 
 def as_axes(bounds: Any, names: Sequence[str]) -> tuple[Axis, ...]:
-    """The axes of the rectangle `bounds`, in which None stands for no bound."""
+    """The axes of the box `bounds`, in which None stands for no bound."""
     try:
         axes = tuple(
             Axis(
@@ -36,7 +81,8 @@ def as_axes(bounds: Any, names: Sequence[str]) -> tuple[Axis, ...]:
                 float(-np.inf if low is None else low),
                 float(np.inf if high is None else high),
             )
-            for name, (low, high) in zip(names, bounds, strict=True)
+            for name, pair in zip(names, bounds, strict=True)
+            for low, high in [(None, None) if pair is None else pair]
         )
     except (TypeError, ValueError):
         raise ValueError(
@@ -86,6 +132,17 @@ def as_point(point: Any, dimension: int) -> Array:
             )
         )
     return values
+
+
+def as_coordinates(theta: Sequence[Any], names: Sequence[str]) -> Array:
+    """One row for each parameter, from an argument for each or from one list of them all."""
+    if len(theta) == 1 and np.shape(theta[0]) == (len(names),):
+        theta = list(theta[0])
+    if len(theta) != len(names):
+        raise TypeError(
+            translate("give one value for each of the parameters {names}", names=", ".join(names))
+        )
+    return np.array(np.broadcast_arrays(*map(as_floats, theta, names)))
 
 
 @ignore_fp_errors

@@ -6,14 +6,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import chdtr, gammaincinv, log_ndtr
+from scipy.special import chdtr, gammaincinv
 
 from bvmlib._numerics.arrays import Array, ignore_fp_errors
 from bvmlib.bayes.distribution import Normal
 from bvmlib.joint import inputs
-from bvmlib.joint._plane.levels import mass_above_level
-from bvmlib.joint._plane.modes import Mode
-from bvmlib.joint._plane.surface import Surface
 from bvmlib.joint.posterior import JointPosterior
 from bvmlib.joint.region import Region
 from bvmlib.messages import translate
@@ -64,17 +61,19 @@ class JointNormal:
         """The standard deviations."""
         return np.sqrt(np.diag(self.cov()))
 
-    def correlation(self) -> float:
-        """The correlation of the first two parameters."""
-        return float(self.cov()[0, 1] / self.std()[:2].prod())
+    def correlation(self) -> Any:
+        """The correlation: a number for two parameters, the matrix for more."""
+        matrix = self.cov() / np.outer(self.std(), self.std())
+        return float(matrix[0, 1]) if self.dimension == 2 else matrix
 
     @ignore_fp_errors
     def standardise(self, *theta: ArrayLike) -> tuple[Array, ...]:
         """Independent standard normal coordinates: that of a, that of b given a, and so on."""
         z: list[Array] = []
-        for x, mean, row in zip(theta, self._mean, self._factor, strict=True):
+        coordinates = inputs.as_coordinates(theta, self.names)
+        for x, mean, row in zip(coordinates, self._mean, self._factor, strict=True):
             expected = sum(weight * earlier for weight, earlier in zip(row, z, strict=False))
-            z.append((np.asarray(x) - mean - expected) / row[len(z)])
+            z.append((x - mean - expected) / row[len(z)])
         return tuple(z)
 
     @ignore_fp_errors
@@ -94,7 +93,8 @@ class JointNormal:
 
     def credibility(self, *theta: float) -> float:
         """The probability of the smallest ellipse of constant density that contains the point."""
-        z = self.standardise(*inputs.as_point(theta, self.dimension))
+        point = inputs.as_point(theta[0] if len(theta) == 1 else theta, self.dimension)
+        z = self.standardise(*point)
         return float(chdtr(self.dimension, np.dot(z, z)))
 
     def hpd(self, level: float = 0.95) -> Region:
@@ -165,7 +165,7 @@ def joint_total_variation(post: JointPosterior, limit: JointNormal | None = None
     Returns
     -------
     float
-        Between 0 and 1.
+        Between 0 and 1. Beyond two parameters it has an attribute `standard_error`.
 
     Raises
     ------
@@ -188,21 +188,7 @@ def joint_total_variation(post: JointPosterior, limit: JointNormal | None = None
                 value=limit,
             )
         )
-    density, log_sd = post.density, np.log(np.sqrt(2 * np.pi) * normal.std()[0])
-
-    def log_normal_mass_up_to(u: Array, v: Array) -> Array:
-        first, second = normal.standardise(*density.point(u, v))
-        return log_ndtr(second) - first**2 / 2 - log_sd + density.axes[0].log_slope(u)
-
-    # A normal much narrower than the posterior could slip between the points of integration.
-    centre = density.free(*normal.mean())
-    frame = np.linalg.cholesky(normal.cov()) / density.slopes(centre)[:, None]
-    modes = list(post.modes)
-    if np.isfinite(frame).all():
-        relative = np.linalg.svd(np.linalg.solve(modes[0].frame, frame), compute_uv=False)
-        modes += [Mode(centre, frame, -np.inf)] if relative.min() < 1 / 4 else []
-    level = Surface(normal.logpdf, density.axes)
-    return mass_above_level(density, modes, level, log_normal_mass_up_to)
+    return post.density.total_variation(normal)
 
 
 def _check_joint(post: Any) -> None:

@@ -1,4 +1,4 @@
-"""The joint posterior of two parameters (Chapter 12)."""
+"""The joint posterior of several parameters (Chapters 12 and 14)."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -12,44 +12,49 @@ from bvmlib._numerics.arrays import Array, ignore_fp_errors
 from bvmlib._numerics.integrand import IntegrationError
 from bvmlib.bayes.distribution import Distribution
 from bvmlib.joint import inputs
-from bvmlib.joint._plane.modes import Mode, mode_and_hessian, search_modes
-from bvmlib.joint._plane.surface import LogFunction, Surface
-from bvmlib.joint.evidence import integrate_joint, log_mass_left
+from bvmlib.joint.density import JointDensity
+from bvmlib.joint.evidence import log_mass_left, normalise_joint
 from bvmlib.joint.formula import Formula
-from bvmlib.joint.marginal import marginal
-from bvmlib.joint.moments import Moments
+from bvmlib.joint.newton import mode_and_hessian
 from bvmlib.joint.prior import JointPrior, as_joint_prior
-from bvmlib.joint.region import Region, log_threshold, mass_above
+from bvmlib.joint.region import Region
+from bvmlib.joint.smoothed import distribution_of
+from bvmlib.joint.surface import Surface
 from bvmlib.messages import translate
-from bvmlib.models.inputs import as_floats, as_level
-from bvmlib.results import Result
+from bvmlib.models.inputs import as_level
+from bvmlib.results import Estimate, Estimates, Result
 
 
 def joint_posterior(
     log_likelihood: Callable[..., Any],
     prior: Any = None,
-    bounds: Any = inputs.WHOLE_PLANE,
-    names: Sequence[str] = ("a", "b"),
+    bounds: Any = None,
+    names: Sequence[str] | None = None,
     near: ArrayLike | None = None,
 ) -> "JointPosterior":
-    """The posterior of two parameters, to six digits, with no grid or starting value asked.
+    """The posterior of 2 to 20 parameters, with no grid, starting value or tuning asked.
+
+    Two parameters are integrated to six digits. More are found by importance sampling from the
+    normal limit: the results then have an attribute `standard_error`, print only the digits that
+    it supports, and are the same each time.
 
     Parameters
     ----------
     log_likelihood
-        A function of (a, b) that returns the log-likelihood, or its terms, which are then added
-        up. It is fastest to return the terms of a numpy expression in the data, such as
-        ``stats.norm.logpdf(x, a, b)``.
+        A function of (a, b, ...), or of one vector, that returns the log-likelihood or its terms,
+        which are then added up. It is fastest to return the terms of a numpy expression in the
+        data, such as ``stats.norm.logpdf(x, a, b)`` or ``stats.norm.logpdf(y, X @ beta)``.
     prior
-        A function of (a, b) that returns the log density up to a constant, or a pair of
-        independent one-parameter priors. None is the flat prior. A prior of mass 1 that `bounds`
-        cuts is scaled to have mass 1 again.
+        Such a function for the log density, up to a constant; a list of independent priors, one
+        for each parameter; or scipy's multivariate normal or t. None is the flat prior. A prior of
+        mass 1 that `bounds` cuts is scaled to have mass 1 again.
     bounds
         (low, high) for each parameter; None for no bound.
     names
-        What the two parameters are called in results and errors.
+        What the parameters are called. By default two are a and b, and more have the names of the
+        function's arguments.
     near
-        A point (a, b), or several, at which to look for modes as well.
+        A point, or several, at which to look for modes as well.
 
     Returns
     -------
@@ -70,21 +75,29 @@ def joint_posterior(
     ... )
     >>> post.mean().round(4)
     array([5.3   , 1.1656])
+    >>> t, deaths = np.arange(-2, 3), np.array([34, 116, 234, 214, 133])
+    >>> def log_likelihood(level, slope, bend):
+    ...     log_mean = level + slope * t + bend * t**2
+    ...     return deaths * log_mean - np.exp(log_mean)
+    >>> round(joint_posterior(log_likelihood).marginal("slope").mean(), 2)
+    0.33
     """
-    prior = as_joint_prior(prior, inputs.as_axes(bounds, inputs.as_names(names, 2)))
+    prior = as_joint_prior(prior, inputs.axes_of(log_likelihood, prior, bounds, names))
     log_likelihood = Formula(log_likelihood, prior.axes, translate("the log-likelihood"))
 
     def log_posterior(*theta: Array) -> Array:  # up to a constant, the log evidence
         log_prior = prior.logpdf(*theta)
         return log_likelihood(*theta, where=log_prior > -np.inf) + log_prior
 
-    log_integral, density, modes = integrate_joint(log_posterior, log_likelihood, prior, near)
-    return JointPosterior(log_integral, density, modes, log_likelihood, prior)
+    density = normalise_joint(log_posterior, log_likelihood, prior, near)
+    return JointPosterior(density, log_likelihood, prior, log_likelihood.evaluations)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class JointPosterior(Result):
-    """The posterior of two parameters (a, b). Made by `joint_posterior`.
+    """The posterior of several parameters (a, b, ...). Made by `joint_posterior`.
+
+    `evaluations` is the number of points at which that call evaluated the likelihood.
 
     Examples
     --------
@@ -96,63 +109,76 @@ class JointPosterior(Result):
     1.96
     """
 
-    log_integral: float = field(repr=False)  # of the likelihood times the prior as given
-    density: Surface = field(repr=False)  # the normalised log density
-    modes: Sequence[Mode] = field(repr=False)
-    log_likelihood: LogFunction = field(repr=False)
+    density: JointDensity = field(repr=False)
+    log_likelihood: Formula = field(repr=False)
     prior: JointPrior = field(repr=False)
+    evaluations: int = field(repr=False)
 
     @cached_property
+    def log_prior_mass(self) -> float:
+        """The log probability that the prior gave to the bounds, before it was scaled."""
+        return log_mass_left(self.prior)
+
+    @property
     def log_evidence(self) -> float:
         """The logarithm of the integral of likelihood times prior."""
-        return self.log_integral - log_mass_left(self.prior)
+        terms = self.density.log_integral, self.log_prior_mass
+        errors = [term.standard_error for term in terms if isinstance(term, Estimate)]
+        return (
+            Estimate(terms[0] - terms[1], np.hypot.reduce(errors))
+            if errors
+            else terms[0] - terms[1]
+        )
 
     @property
     def names(self) -> tuple[str, ...]:
         """What the parameters are called."""
-        return tuple(axis.name for axis in self.density.axes)
+        return tuple(axis.name for axis in self.prior.axes)
 
     @property
     def dimension(self) -> int:
         """The number of parameters."""
-        return len(self.density.axes)
+        return len(self.prior.axes)
 
     @ignore_fp_errors
-    def logpdf(self, a: ArrayLike, b: ArrayLike) -> Array:
-        """The log density at the points (a, b), which broadcast."""
-        theta = np.array(np.broadcast_arrays(*map(as_floats, (a, b), self.names)))
+    def logpdf(self, *theta: ArrayLike) -> Array:
+        """The log density at the points (a, b, ...), which broadcast."""
+        points, surface = inputs.as_coordinates(theta, self.names), self.density.surface
         inside = np.all(
-            [(ax.low < x) & (x < ax.high) for ax, x in zip(self.density.axes, theta, strict=True)],
-            axis=0,
+            [(ax.low < x) & (x < ax.high) for ax, x in zip(surface.axes, points, strict=True)], 0
         )
-        logs = np.where(np.isnan(theta).any(axis=0), np.nan, -np.inf)
+        logs = np.where(np.isnan(points).any(axis=0), np.nan, -np.inf)
         # A NaN from the user's function was shown to lie where there is no mass.
-        logs[inside] = np.fmax(self.density.log_function(*theta[:, inside]), -np.inf)
+        logs[inside] = np.fmax(surface.log_function(*points[:, inside]), -np.inf)
         return logs[()]
 
     @ignore_fp_errors
-    def pdf(self, a: ArrayLike, b: ArrayLike) -> Array:
-        """The density at the points (a, b), which broadcast."""
-        return np.exp(self.logpdf(a, b))
+    def pdf(self, *theta: ArrayLike) -> Array:
+        """The density at the points (a, b, ...), which broadcast."""
+        return np.exp(self.logpdf(*theta))
 
     def mean(self) -> Array:
-        """The two means. A mean is infinite if one tail is too heavy for it, NaN if both are."""
-        return self._moments.mean.copy()
+        """The means.
+
+        With two parameters a mean is infinite if one tail is too heavy for it, and NaN if both
+        are. With more, a moment that may not exist raises `IntegrationError`.
+        """
+        return self.density.mean()
 
     def cov(self) -> Array:
         """The covariance matrix. Beside a variance that is infinite or NaN, a covariance is NaN."""
-        return np.where(np.eye(2), self._moments.variances, self._moments.covariance)
+        return self.density.cov()
 
     def std(self) -> Array:
-        """The two standard deviations: infinite or NaN if they do not exist."""
-        return np.sqrt(self._moments.variances)
+        """The standard deviations; see `mean` for those that do not exist."""
+        return self.density.std()
 
-    def correlation(self) -> float:
-        """The correlation of the two parameters."""
-        return float(self._moments.covariance / self.std().prod())
+    def correlation(self) -> Any:
+        """The correlation: a number for two parameters, the matrix for more."""
+        return self.density.correlation()
 
     def mle(self) -> Array:
-        """The maximum likelihood estimate (a, b).
+        """The maximum likelihood estimate.
 
         Raises
         ------
@@ -169,18 +195,44 @@ class JointPosterior(Result):
         return -self._mle_and_hessian[1]
 
     def marginal(self, which: int | str) -> Distribution:
-        """The posterior of one parameter, given by its name or as 0 or 1."""
-        return marginal(self.density, self.modes, inputs.as_index(which, self.names))
+        """The posterior of one parameter, given by its name or its number from 0."""
+        return self.density.marginal(inputs.as_index(which, self.names))
 
-    def credibility(self, a: float, b: float) -> float:
-        """The level of the smallest highest-density region that contains the point (a, b)."""
-        log_height = float(self.logpdf(*inputs.as_point((a, b), self.dimension)))
-        return mass_above(self.density, self.modes, log_height)
+    def transform(self, g: Callable[..., Any]) -> Distribution:
+        """The posterior of one number g(a, b, ...). Its probabilities are good to about 0.002.
+
+        Parameters
+        ----------
+        g
+            A function of the parameters, which takes them as the log-likelihood does.
+
+        Returns
+        -------
+        Distribution
+
+        Raises
+        ------
+        ValueError
+            If g has no finite value where there is mass, or takes one value with positive
+            probability.
+
+        Examples
+        --------
+        >>> post = joint_posterior(lambda a, b, c: -(a**2 + b**2 + c**2) / 2)
+        >>> round(post.transform(lambda a, b, c: a**2 + b**2 + c**2).median(), 2)
+        2.37
+        """
+        return distribution_of(Formula(g, self.prior.axes, "g"), self.density.weighted_points())
+
+    def credibility(self, *theta: float) -> float:
+        """The level of the smallest highest-density region that contains the point (a, b, ...)."""
+        point = inputs.as_point(theta[0] if len(theta) == 1 else theta, self.dimension)
+        return self.density.mass_above(float(self.logpdf(*point)))
 
     def hpd(self, level: float = 0.95) -> Region:
         """The smallest region with posterior probability `level`."""
         level = as_level(level)
-        return Region(level, log_threshold(self.density, self.modes, level), self.logpdf)
+        return Region(level, self.density.log_threshold(level), self.logpdf)
 
     def __getattr__(self, name: str) -> Any:
         if name == "observed_information":
@@ -194,20 +246,19 @@ class JointPosterior(Result):
 
     def _summary(self) -> dict[str, object]:
         try:
-            spread = {"mean": self.mean(), "sd": self.std(), "correlation": self.correlation()}
+            spread = {"mean": self.mean(), "sd": self.std()}
+            spread |= {"correlation": self.correlation()} if self.dimension == 2 else {}
         except IntegrationError:
-            spread = {"median": np.array([self.marginal(name).median() for name in self.names])}
+            medians = [self.marginal(name).median() for name in self.names]
+            spread = {"median": np.array(medians) if self.dimension == 2 else Estimates.of(medians)}
         return {"names": self.names, **spread}
 
     @cached_property
-    def _moments(self) -> Moments:
-        return Moments(self.density, self.modes)
-
-    @cached_property
+    @ignore_fp_errors
     def _mle_and_hessian(self) -> tuple[Array, Array]:
-        likelihood = Surface(self.log_likelihood, self.density.axes, is_density=False)
+        likelihood = Surface(self.log_likelihood, self.density.surface.axes, is_density=False)
         likelihood = likelihood.within([None] * self.dimension)
-        highest = search_modes(likelihood, np.array([mode.point for mode in self.modes]))[0]
+        highest = self.density.highest_point(likelihood)
         found = mode_and_hessian(likelihood, highest) if highest.converged else None
         if found is None:
             raise ValueError(

@@ -8,13 +8,13 @@ import numpy as np
 
 from bvmlib._numerics.arrays import Array, Mask
 from bvmlib.bayes.priors import Prior, as_prior
-from bvmlib.joint._plane.modes import Mode
-from bvmlib.joint._plane.surface import Axis, LogFunction, Surface
 from bvmlib.joint.formula import Formula
+from bvmlib.joint.newton import Mode
+from bvmlib.joint.surface import Axis, LogFunction, Surface
 from bvmlib.messages import translate
 
 # The spacing of the scans near a mode, in standard deviations.
-LINE_STEP, PLANE_STEP = 1e-3, 0.08
+LINE_STEP, PLANE_STEP, STEP_BEYOND_TWO = 1e-3, 0.08, 0.01
 STEP_IF_SLOW = 0.03  # along the lines, for a formula that takes one point at a time
 MOST_FEATURES = 24
 
@@ -33,18 +33,26 @@ class JointPrior:
         return isinstance(self.logpdf, Formula) and not self.logpdf.vectorised
 
 
+def flat_logpdf(*theta: Array) -> Array:
+    """The log density of the flat prior."""
+    return np.zeros(len(theta[0]))
+
+
 def as_joint_prior(prior: Any, axes: tuple[Axis, ...]) -> JointPrior:
-    """A formula, None for the flat prior, or one prior for each parameter."""
+    """A formula, None for the flat prior, one prior for each parameter, or one for all."""
     if prior is None:
-        return JointPrior(lambda *theta: np.zeros(len(theta[0])), axes)
+        return JointPrior(flat_logpdf, axes)
+    if getattr(prior, "dim", None) == len(axes):  # scipy's multivariate normal or t
+        return JointPrior(lambda *theta: np.ravel(prior.logpdf(np.column_stack(theta))), axes)
     if callable(prior) and not hasattr(prior, "logpdf"):
         return JointPrior(Formula(prior, axes, translate("the log prior")), axes)
     if not isinstance(prior, tuple | list) or len(prior) != len(axes):
         raise ValueError(
             translate(
-                "the prior must be a function (a, b) -> log density, a pair of independent priors "
-                "such as (stats.norm(0, 10), stats.expon()), or None for a flat prior, "
-                "not {prior!r}",
+                "the prior must be a function of the parameters that gives the log density, a "
+                "list of {count} independent priors such as [stats.norm(0, 10)] * {count}, or None "
+                "for a flat prior, not {prior!r}",
+                count=len(axes),
                 prior=prior,
             )
         )
@@ -82,19 +90,17 @@ def uncut_axes(prior: JointPrior) -> tuple[Axis, ...]:
     return tuple(axes)
 
 
-def narrow_features(
-    prior: JointPrior, posterior: Surface, modes: Sequence[Mode]
-) -> tuple[Array, list[tuple[float, ...]]]:
-    """Points on the prior's spikes, boxes and jumps, and breakpoints around them for each axis.
+def narrow_features(prior: JointPrior, posterior: Surface, modes: Sequence[Mode]) -> Array:
+    """Three points for each spike, box or jump of the prior: on it, before it and after it.
 
     A prior is cheap, so it is scanned densely: along each axis through the modes, which crosses
-    every strip, and more coarsely over the plane.
+    every strip, and for two parameters also more coarsely over the plane.
     """
     surface = replace(posterior, log_function=prior.logpdf, is_density=False)
     dimension, main = len(surface.axes), modes[0]
-    # Each feature is three points: on it, before it and after it.
     features = [np.empty((0, 3, dimension))]
-    t = np.arange(-2, 2, (STEP_IF_SLOW if prior.slow else LINE_STEP) / 10)
+    step = STEP_IF_SLOW if prior.slow else LINE_STEP if dimension == 2 else STEP_BEYOND_TWO
+    t = np.arange(-2, 2, step / 10)
     for k, axis in enumerate(surface.axes):
         if not (prior.parts[k].may_underflow if prior.parts else isinstance(prior.logpdf, Formula)):
             continue  # one of the standard densities, or flat
@@ -113,7 +119,8 @@ def narrow_features(
                 np.isfinite(ends).all(axis=1) & (np.ptp(ends, axis=1) < 16 * main.spread[k])
             ]
             features.append(np.where(np.arange(dimension) == k, ends[..., None], main.point))
-    if isinstance(prior.logpdf, Formula) and not prior.slow and not any(map(len, features)):
+    quick_formula = isinstance(prior.logpdf, Formula) and not prior.slow
+    if dimension == 2 and quick_formula and not any(map(len, features)):
         z = np.arange(-6, 6, PLANE_STEP)
         grid = main.point + np.stack(np.meshgrid(z, z), axis=-1) @ main.frame.T
         logs = surface.heights(grid)
@@ -122,10 +129,12 @@ def narrow_features(
         ]
 
     every = np.concatenate(features)
+    if dimension > 2:  # the other parameters follow, to where the mass is
+        k = np.ptp(every, axis=1).argmax(axis=1)
+        slopes = (main.frame @ main.frame.T / main.spread[:, None] ** 2)[k]
+        every = main.point + (every - main.point)[np.arange(len(k)), :, k, None] * slopes[:, None]
     heights = posterior.heights(every[:, 0])
-    every = every[np.argsort(-heights)[: min(MOST_FEATURES, (heights > main.height - 25).sum())]]
-    moves = np.ptp(every, axis=1) > 0
-    return every[:, 0], [tuple(np.unique(every[moves[:, k], :, k])) for k in range(dimension)]
+    return every[np.argsort(-heights)[: min(MOST_FEATURES, (heights > main.height - 25).sum())]]
 
 
 def _irregular(logs: Array) -> Mask:

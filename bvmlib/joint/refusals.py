@@ -1,22 +1,26 @@
-"""Why a two-parameter posterior is refused, in words."""
+"""Why a joint posterior is refused, in words."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from bvmlib._numerics.arrays import Array
 from bvmlib._numerics.integrand import IntegrationError
 from bvmlib.joint._plane.integral import (
     PlaneIntegral,
     too_rough,
 )
-from bvmlib.joint._plane.modes import (
-    MOST_MODES,
-)
-from bvmlib.joint._plane.surface import Axis, Surface
+from bvmlib.joint._plane.modes import MOST_MODES
 from bvmlib.joint._plane.window import OpenTail
+from bvmlib.joint.newton import Mode
+from bvmlib.joint.surface import Axis, Surface
 from bvmlib.messages import translate
 
 MOST_ERROR = 1e-6
+
+
+class SamplingError(IntegrationError):
+    """The posterior may well be proper, but importance sampling cannot find its integrals."""
 
 
 def check_accuracy(integral: PlaneIntegral) -> None:
@@ -87,7 +91,7 @@ def no_mass() -> IntegrationError:
     return IntegrationError(
         translate(
             "likelihood times prior is zero or NaN at every point tried. Check the data for "
-            "missing values and the bounds, or give near=(a, b), a point where it is positive."
+            "missing values and the bounds, or give near=, a point where it is positive."
         )
     )
 
@@ -124,5 +128,82 @@ def no_maximum(where: str) -> IntegrationError:
             "the posterior is improper: it stays level or keeps rising as far as {point}. {causes}",
             point=where,
             causes=_causes_of_improper(),
+        )
+    )
+
+
+def level_direction(surface: Surface, mode: Mode, direction: Array, both: bool) -> IntegrationError:
+    """The surface does not fall in this direction or, if `both`, in its opposite either."""
+    # Each parameter's move, in units of its spread with the others held fixed.
+    moves = abs(direction) * np.hypot.reduce(mode.inverse_frame)
+    names = ", ".join(
+        a.name for a, x in zip(surface.axes, moves, strict=True) if x > moves.max() / 30
+    )
+    if both:
+        return IntegrationError(
+            translate(
+                "the posterior is improper: it is level along a ridge, because the data do not "
+                "determine a combination of {names}. Drop a parameter (is one covariate a "
+                "combination of others?) or use a proper prior.",
+                names=names,
+            )
+        )
+    return IntegrationError(
+        translate(
+            "the posterior is improper, or too nearly so to compute: it does not fall off in one "
+            "direction of {names}. Usual causes are separated data in a logistic regression, and "
+            "a group without events. Use a proper prior that is not very wide.",
+            names=names,
+        )
+    )
+
+
+def second_mode(first: str, second: str) -> SamplingError:
+    """Two modes hold mass, and the proposal covers only one."""
+    return SamplingError(
+        translate(
+            "the posterior has a mode at {first} and a second mode at {second}, so it is not near "
+            "one normal distribution. Choose one by the bounds, or use a sampler that moves "
+            "between modes, such as sequential Monte Carlo or MCMC with tempering.",
+            first=first,
+            second=second,
+        )
+    )
+
+
+def curved_ridge(first: str, second: str) -> IntegrationError:
+    """Two points are equally high, and neither is a strict maximum."""
+    return IntegrationError(
+        translate(
+            "the posterior has a ridge, on which lie both {first} and {second}: the data cannot "
+            "tell the parameters apart. Drop a parameter, or use a proper prior and an MCMC "
+            "sampler.",
+            first=first,
+            second=second,
+        )
+    )
+
+
+def heavy_tails(pareto_k: float | None) -> SamplingError:
+    """A few of the importance weights outweigh the rest, or would if the sample went further."""
+    shape = "" if pareto_k is None else f" (Pareto k = {pareto_k:.2f})"
+    return SamplingError(
+        translate(
+            "the importance weights have a heavy tail{shape}: the posterior is too far from its "
+            "normal limit. Usual causes are few observations for so many parameters, nearly "
+            "separated data, a bent ridge or a funnel. Check that the posterior is proper, and use "
+            "an MCMC sampler, such as PyMC's.",
+            shape=shape,
+        )
+    )
+
+
+def too_noisy() -> IntegrationError:
+    """The search ended in round-off."""
+    return IntegrationError(
+        translate(
+            "the log-likelihood or log prior is too rough to have a maximum: it is random, or has "
+            "lost its digits to round-off. Compute it in double precision; centring the data may "
+            "also help."
         )
     )

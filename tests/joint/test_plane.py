@@ -8,9 +8,10 @@ from scipy import special
 
 from bvmlib.joint._plane.interpolant import interpolated
 from bvmlib.joint._plane.lines import SinhMap, integrate_lines, line_modes
-from bvmlib.joint._plane.modes import Mode, mode_and_hessian, newton_ascent, search_modes
-from bvmlib.joint._plane.surface import Axis, Surface
+from bvmlib.joint._plane.modes import search_modes
 from bvmlib.joint._plane.window import find_window
+from bvmlib.joint.newton import Mode, mode_and_hessian, newton_ascent
+from bvmlib.joint.surface import Axis, Surface
 
 REAL, POSITIVE = Axis("a", -np.inf, np.inf), Axis("b", 0, np.inf)
 NO_HINTS = np.empty((0, 2))

@@ -13,14 +13,15 @@ from bvmlib._numerics.arrays import Array, Indices, blocks, ignore_fp_errors, pa
 from bvmlib._numerics.integrand import IntegrationError
 from bvmlib._numerics.modes import Modes
 from bvmlib.joint._plane.lines import STRETCH, WEIGHTS, Lines, SinhMap, integrate_lines, line_modes
-from bvmlib.joint._plane.modes import Mode
-from bvmlib.joint._plane.surface import Surface
+from bvmlib.joint.newton import Mode
+from bvmlib.joint.surface import Surface
 from bvmlib.messages import translate
 
 # From the position u of each line and the lines themselves to one array of values for each
 # quantity wanted.
 Summary = Callable[[Array, Lines], list[Array]]
 
+TOLERANCE = 1e-7
 DEPTH = 32.0  # for a line this far below the whole, in log mass, Laplace's estimate will do
 LOOSEST = 1e-4
 MOST_PANELS = 100_000

@@ -14,8 +14,9 @@ from scipy.linalg import qr
 
 from bvmlib._numerics.arrays import EPS, Array, blocks, ignore_fp_errors
 from bvmlib._numerics.chebyshev import NODES, TO_COEFFICIENTS
-from bvmlib.joint._plane.modes import Mode, transposed
-from bvmlib.joint._plane.surface import LogFunction, Surface
+from bvmlib.joint._plane.modes import transposed
+from bvmlib.joint.newton import Mode
+from bvmlib.joint.surface import LogFunction, Surface
 
 TOLERANCE, FAR_TOLERANCE = 5e-9, 1e-5  # in the logarithm
 # Centres and half widths, in standard deviations.

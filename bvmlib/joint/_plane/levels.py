@@ -8,8 +8,8 @@ from bvmlib._numerics.arrays import Array, Indices
 from bvmlib._numerics.roots import find_roots
 from bvmlib.joint._plane.integral import integrate_plane
 from bvmlib.joint._plane.lines import WEIGHTS, Lines
-from bvmlib.joint._plane.modes import Mode
-from bvmlib.joint._plane.surface import LogFunction, Surface
+from bvmlib.joint.newton import Mode
+from bvmlib.joint.surface import LogFunction, Surface
 
 KINK_TOLERANCE = 5e-7
 

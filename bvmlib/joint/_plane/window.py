@@ -12,8 +12,9 @@ import numpy as np
 
 from bvmlib._numerics.arrays import Array, Mask, ignore_fp_errors
 from bvmlib.joint._plane.integral import CENTRE, LOG_INTEGRAL, integrate_across
-from bvmlib.joint._plane.modes import Mode, transposed
-from bvmlib.joint._plane.surface import Surface
+from bvmlib.joint._plane.modes import transposed
+from bvmlib.joint.newton import Mode
+from bvmlib.joint.surface import Surface
 
 # Distances are logarithms: of the parameter if it has a bound, else of standard deviations.
 # For a parameter that the formula exponentiates, they are logarithms of `Axis.unit`s.

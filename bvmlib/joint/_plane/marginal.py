@@ -12,9 +12,10 @@ from bvmlib.bayes.distribution import Distribution
 from bvmlib.bayes.normalise import normalise, normalise_near
 from bvmlib.joint._plane.integral import LOG_INTEGRAL, integrate_across, outer_line
 from bvmlib.joint._plane.lines import CORE, MOST_PANELS
-from bvmlib.joint._plane.modes import Mode, transposed
-from bvmlib.joint._plane.surface import Surface
+from bvmlib.joint._plane.modes import transposed
 from bvmlib.joint._plane.window import find_window
+from bvmlib.joint.newton import Mode
+from bvmlib.joint.surface import Surface
 
 TOLERANCE = 1e-8
 DEPTH = 95.0  # the tails are followed down to a probability of exp(-DEPTH)

@@ -12,14 +12,13 @@ import numpy as np
 
 from bvmlib._numerics.arrays import Array, ignore_fp_errors
 from bvmlib._numerics.integrand import IntegrationError
-from bvmlib.joint._plane.integral import integrate_plane
+from bvmlib.joint._plane.integral import TOLERANCE, integrate_plane
 from bvmlib.joint._plane.lines import Lines
-from bvmlib.joint._plane.modes import Mode
-from bvmlib.joint._plane.surface import Surface
+from bvmlib.joint._plane.marginal import marginal
 from bvmlib.joint._plane.window import OpenTail, find_window
-from bvmlib.joint.evidence import TOLERANCE
-from bvmlib.joint.marginal import marginal
+from bvmlib.joint.newton import Mode
 from bvmlib.joint.refusals import check_accuracy
+from bvmlib.joint.surface import Surface
 from bvmlib.messages import translate
 
 Powers = tuple[int, int]  # of the two parameters

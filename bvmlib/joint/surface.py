@@ -1,4 +1,4 @@
-"""A log function on a rectangle, seen in free coordinates (u, v) that fill the plane."""
+"""A log function on a box, seen in free coordinates that range over all real numbers."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -102,10 +102,10 @@ class Axis:
 
 @dataclass(frozen=True)
 class Surface:
-    """`log_function(a, b)` as a function of (u, v); -inf beyond the reach of the axes.
+    """`log_function(a, b, ...)` in free coordinates (u, v, ...); -inf beyond their reach.
 
-    With `is_density` the Jacobian is included, so that integrals over the plane equal
-    integrals over the rectangle. Without it the maxima correspond instead.
+    With `is_density` the Jacobian is included, so that integrals in free coordinates equal
+    integrals over the box. Without it the maxima correspond instead.
     """
 
     log_function: LogFunction
@@ -142,19 +142,19 @@ class Surface:
         return np.where(noise > 0, noise, 0).max(axis=0)
 
     def point(self, *free: Array) -> tuple[Array, ...]:
-        """The point (a, b) of the rectangle at free coordinates (u, v)."""
+        """The point of the box at these free coordinates."""
         return tuple(axis.value(x) for axis, x in zip(self.axes, free, strict=True))
 
     def free(self, *point: Array) -> Array:
-        """The free coordinates of the points (a, b), along a new last axis."""
+        """The free coordinates of points of the box, along a new last axis."""
         return np.stack([axis.free(x) for axis, x in zip(self.axes, point, strict=True)], axis=-1)
 
     def log_jacobian(self, *free: Array) -> Array:
-        """The logarithm of the area of the rectangle per unit area of the plane."""
+        """The logarithm of the volume of the box per unit volume in free coordinates."""
         return np.asarray(sum(axis.log_slope(x) for axis, x in zip(self.axes, free, strict=True)))
 
     def slopes(self, free: Array) -> Array:
-        """The derivatives da/du and db/dv at one point (u, v)."""
+        """The derivatives da/du, db/dv and so on, at one point."""
         return np.exp([axis.log_slope(x) for axis, x in zip(self.axes, free, strict=True)])
 
     def describe(self, free: Array) -> str:

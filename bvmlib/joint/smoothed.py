@@ -1,0 +1,161 @@
+"""A distribution with a smooth density, from the values of a function at weighted points.
+
+A monotone spline maps each value to its normal score: the z at which the standard normal has the
+same probability below it. For a posterior near its normal limit, that is nearly a straight line.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtr
+
+from bvmlib._numerics.arrays import Array, ignore_fp_errors
+from bvmlib._numerics.integrand import IntegrationError
+from bvmlib._numerics.moments import Moments
+from bvmlib.bayes.distribution import Distribution
+from bvmlib.bayes.normalise import normalise
+from bvmlib.joint.formula import Formula
+from bvmlib.joint.surface import Axis
+from bvmlib.joint.weighted import WeightedPoints
+from bvmlib.messages import translate
+from bvmlib.results import Estimate
+
+SCORES = np.arange(-58, 59) / 16  # the knots are chosen from these
+FIRST_KNOTS = np.isin(abs(SCORES), [0, 1, 2, 2.875, 3.625])
+TOLERANCE = 6e-4  # in probability
+LARGEST_ATOM = 0.005
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class SmoothedDistribution(Distribution):
+    """Its moments come from the points themselves, and have standard errors."""
+
+    points: WeightedPoints
+    values: Array
+
+    def __repr__(self) -> str:
+        return super().__repr__().removeprefix("Smoothed")
+
+    @cached_property
+    def _moments(self) -> Moments:
+        mean, sd = self.points.mean_and_sd(self.values)
+        if mean is None or sd is None:
+            return mean, None, None
+        variance = Estimate(sd**2, 2 * sd * sd.standard_error)
+        return mean, variance, self.points.moment((self.values - mean) / sd, 3)
+
+    def _moment(self, order: int) -> Any:
+        if (value := self._moments[order - 1]) is None:
+            raise heavy_moment(order, translate("this distribution"))
+        return value
+
+    def std(self) -> float:
+        """The standard deviation."""
+        variance = self._moment(2)
+        return Estimate(variance**0.5, variance.standard_error / variance**0.5 / 2)
+
+    def median(self) -> float:
+        """The value with half the probability on each side."""
+        return self._with_error(super().median())
+
+    def interval(self, level: float = 0.95) -> tuple[float, float]:
+        """The equal-tailed interval, which leaves ``(1 - level) / 2`` out on each side."""
+        low, high = super().interval(level)
+        return self._with_error(low), self._with_error(high)
+
+    def _with_error(self, quantile: float) -> Estimate:
+        """The error of a quantile is that of the probability below it, over the density there."""
+        below = self.points.average(self.values <= quantile)
+        error = np.hypot(below.standard_error, below - self.cdf(quantile))
+        return Estimate(quantile, error / self.pdf(quantile))
+
+    def _summary(self) -> dict[str, object]:
+        mean, variance, _ = self._moments
+        if variance is None:
+            return {"median": self.median(), "95% interval": self.interval()}
+        return {"mean": mean, "sd": self.std(), "95% interval": self.interval()}
+
+
+def heavy_moment(order: int, name: str) -> IntegrationError:
+    """The refusal of a moment that a few of the points decide."""
+    return IntegrationError(
+        translate(
+            "the moment of order {order} of {name} may be infinite: a few points far out in the "
+            "tail decide it. Use the median and an interval instead.",
+            order=order,
+            name=name,
+        )
+    )
+
+
+@ignore_fp_errors
+def distribution_of(g: Formula, points: WeightedPoints) -> SmoothedDistribution:
+    """The distribution of g(theta). Its support is the range that g takes on the points."""
+    if g.terms != 1:
+        raise ValueError(translate("g must return one number, not {count}", count=g.terms))
+    values = g(*points.theta)
+    defined = np.isfinite(values)
+    if abs(points.weights[~defined].sum()) > TOLERANCE / 10:
+        where = points.theta[:, np.where(defined, -np.inf, points.weights).argmax()]
+        raise ValueError(
+            translate(
+                "g is infinite or NaN where the posterior has mass, for example at {point}",
+                point=", ".join(f"{a.name} = {x:.4g}" for a, x in zip(g.axes, where, strict=True)),
+            )
+        )
+    values = np.where(defined, values, np.median(values[defined]))
+    return smoothed(points, values, Axis("g", values.min(), values.max()))
+
+
+@ignore_fp_errors
+def smoothed(points: WeightedPoints, values: Array, axis: Axis) -> SmoothedDistribution:
+    """The distribution of `values`, one for each point, which lie within the bounds of `axis`."""
+    distinct, below = points.quantile_function(values)
+    _refuse_atoms(distinct, below, points, values)
+    x = axis.free(np.interp(ndtr(SCORES), below, distinct))
+    usable = np.isfinite(x) & (np.diff(x, prepend=-np.inf) > 0)
+    x, z, is_knot = x[usable], SCORES[usable], FIRST_KNOTS[usable]
+    is_knot[[0, -1]] = True
+    while True:
+        spline = _monotone_spline(x[is_knot], z[is_knot])
+        misfit = abs(ndtr(spline(x)) - ndtr(z))
+        if misfit.max() < TOLERANCE:
+            break
+        is_knot[misfit.argmax()] = True
+
+    def log_density(value: Array) -> Array:
+        free = axis.free(value)
+        within = np.clip(free, x[0], x[-1])  # beyond the knots, the spline goes straight on
+        slope = spline(within, 1)
+        score = spline(within) + slope * (free - within)
+        logs = np.log(slope) - score**2 / 2 - axis.log_slope(free)
+        return np.where(np.isfinite(free), logs, -np.inf)
+
+    knots = axis.value(x[is_knot])
+    fitted = normalise(log_density, (axis.low, axis.high), near=knots, kinks=knots)
+    return SmoothedDistribution(fitted.batch, points, values)
+
+
+def _monotone_spline(x: Array, z: Array) -> Any:
+    """A cubic spline with its slopes limited so that it keeps rising (Hyman 1983)."""
+    from scipy.interpolate import CubicHermiteSpline, CubicSpline
+
+    chords = np.diff(z) / np.diff(x)
+    gentler = np.minimum(np.r_[chords[0], chords], np.r_[chords, chords[-1]])
+    return CubicHermiteSpline(x, z, np.clip(CubicSpline(x, z)(x, 1), gentler / 3, 2.5 * gentler))
+
+
+def _refuse_atoms(distinct: Array, below: Array, points: WeightedPoints, values: Array) -> None:
+    gaps = np.diff(np.r_[0, below, 1])
+    likeliest = distinct[np.minimum(gaps[:-1], gaps[1:]).argmax()]
+    if (mass := points.weights @ (values == likeliest)) > LARGEST_ATOM:
+        raise ValueError(
+            translate(
+                "the function equals {value:g} with probability {mass:.3f}, so it has no density. "
+                "For the probability that a > b, transform to a - b and take its sf(0).",
+                value=likeliest,
+                mass=mass,
+            )
+        )

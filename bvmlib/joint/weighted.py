@@ -1,0 +1,61 @@
+"""Averages over weighted points, with their standard errors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bvmlib._numerics.arrays import Array, Indices, Mask, ignore_fp_errors
+from bvmlib.results import Estimate
+
+SETS = 16  # the spread between so many independent sets of points gives every standard error
+# A moment is not trusted if the few most extreme points, or those of the last millionth of the
+# probability, supply this share of it.
+EXTREMES, FAR_TAIL, MOST_SHARE = 16, 1e-6, 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class WeightedPoints:
+    """Points whose weights add up to 1. A control variate makes some of them negative."""
+
+    theta: Array  # a row for each parameter
+    weights: Array
+    sets: Indices  # the set to which each point belongs
+
+    def error_of_sum(self, terms: Array) -> float:
+        """The standard error of the sum of a term for each point."""
+        return float(np.bincount(self.sets, terms, SETS).std(ddof=1) * SETS**0.5)
+
+    def average(self, values: Array | Mask) -> Estimate:
+        """The weighted mean of a value for each point."""
+        mean = float(self.weights @ values)
+        return Estimate(mean, self.error_of_sum(self.weights * (values - mean)))
+
+    @ignore_fp_errors
+    def moment(self, deviations: Array, order: int) -> Estimate | None:
+        """The mean of ``deviations**order``; None if a few points decide it."""
+        powers = deviations**order
+        sizes, terms = abs(powers), abs(self.weights * powers)
+        extreme = np.partition(terms, -EXTREMES)[-EXTREMES:].sum()
+        # Only sizes like these could add such a share with so little probability.
+        far = np.flatnonzero(sizes > terms.sum() * MOST_SHARE / FAR_TAIL / 100)
+        far = far[np.argsort(-sizes[far])]
+        far = far[abs(self.weights[far]).cumsum() < FAR_TAIL]
+        trusted = max(extreme, terms[far].sum()) <= MOST_SHARE * terms.sum() < np.inf
+        return self.average(powers) if trusted else None
+
+    def mean_and_sd(self, values: Array) -> tuple[Estimate | None, Estimate | None]:
+        """Of a value for each point. None stands for one that may not exist."""
+        # Around a typical value, so that a large offset hides no heavy tail.
+        centre = float(np.median(values[:: len(values) // 999 + 1]))
+        if (mean := self.moment(values - centre, 1)) is None:
+            return None, None
+        mean = Estimate(centre + mean, mean.standard_error)
+        if (variance := self.moment(values - mean, 2)) is None or not variance > 0:
+            return mean, None
+        return mean, Estimate(variance**0.5, variance.standard_error / variance**0.5 / 2)
+
+    def quantile_function(self, values: Array) -> tuple[Array, Array]:
+        """The distinct values in order, and the probability below each, with half its own."""
+        distinct, which = np.unique(values, return_inverse=True)
+        mass = np.bincount(which, self.weights)
+        return distinct, np.maximum.accumulate(mass.cumsum() - mass / 2)
