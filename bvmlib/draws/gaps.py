@@ -9,7 +9,7 @@ from scipy.optimize import brentq
 from scipy.special import chdtri, ndtri, stdtrit
 
 from bvmlib._numerics.arrays import Array, Mask
-from bvmlib.draws.mixing import BATCHES, effective_size
+from bvmlib.draws.mixing import BATCHES, DRAWS_PER_DEGREE, effective_size
 from bvmlib.draws.quantities import Quantity
 from bvmlib.messages import translate
 
@@ -49,9 +49,9 @@ class Noise:
 
     def floor(self, critical_value: float, size: float) -> float:
         """The floor of a gap that exceeds `critical_value` / √`size` with chance `alpha`."""
-        # The size is an estimate, so Student's t replaces the normal. A variance from Geyer's
-        # window has about one degree of freedom for every five effective draws.
-        widening = stdtrit(min(size, BATCHES) / 5, self.alpha / 2) / ndtri(self.alpha / 2)
+        # The size is an estimate, so Student's t replaces the normal.
+        freedom = min(size, BATCHES) / DRAWS_PER_DEGREE
+        widening = stdtrit(freedom, self.alpha / 2) / ndtri(self.alpha / 2)
         return float(widening * critical_value / np.sqrt(size) + 2 * self.reference_error)
 
     def set_floor(self, probability: float, size: float) -> float:

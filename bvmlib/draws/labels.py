@@ -26,6 +26,10 @@ def without_labels(draws: Any, names: Sequence[str]) -> Array:
         variables = {str(draws.name or "draws"): draws}
     elif getattr(getattr(draws, "dtype", None), "names", None):
         variables = {key: draws[key] for key in draws.dtype.names}
+    elif hasattr(draws, "get_chain"):
+        raise ValueError(translate("pass the sampler's get_chain(discard=...), not the sampler"))
+    elif hasattr(draws, "columns"):  # as an array it would lose its names
+        raise ValueError(translate("convert the table to pandas first, with .to_pandas()"))
     else:
         return as_floats(draws, "draws")
 
@@ -40,7 +44,7 @@ def without_labels(draws: Any, names: Sequence[str]) -> Array:
         # A lone vector has no names that could be mismatched, so its order counts.
         if [labels[0] for labels, _ in found] == [f"{key}[{k}]" for k in range(len(names))]:
             return _side_by_side([values for _, values in found], names)
-        if not hasattr(value, "dims") and key not in names and found[0][1].ndim > 1:
+        if not hasattr(value, "dims") and key not in names and as_floats(value, key).ndim > 1:
             return as_floats(value, key)
     raise _mismatch([labels[0] for labels, _ in found], names)
 
@@ -60,14 +64,18 @@ def _components(key: str, value: Any, names: Sequence[str]) -> list[tuple[list[s
     if any(name.startswith(f"{key}[") for name in names) and np.ndim(value) > 1:
         array = as_floats(value, key)
         return [([f"{key}[{k}]"], array[..., k]) for k in range(array.shape[-1])]
-    return [
-        ([key], as_floats(value, key) if key in names or len(names) == 1 else np.asarray(value))
-    ]
+    needed = key in names or len(names) == 1
+    return [([key], as_floats(value, key) if needed else np.empty(0))]
 
 
 def _chain_and_draw_first(variable: Any) -> Any:
     if "sample" in variable.dims and "chain" in variable.coords:  # as arviz.extract stacks them
-        variable = variable.unstack("sample")
+        stacked, variable = variable, variable.unstack("sample")
+        if variable.size != stacked.size:
+            raise ValueError(
+                translate("the draws are a selection from the chains; pass the whole chains")
+            )
+        variable = variable.sortby(["chain", "draw"])
     if "draw" not in variable.dims:
         raise ValueError(
             translate(

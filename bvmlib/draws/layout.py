@@ -36,14 +36,11 @@ def as_chains(draws: Any, names: Sequence[str]) -> Array:
             )
         )
     chains = np.moveaxis(array[None] if array.ndim == 2 else array, -1, 0)
-    if not chains.size or max(chains.shape[1:]) < SHORTEST_CHAIN:
+    if chains[0].size >= SHORTEST_CHAIN:
+        chains = chains.swapaxes(1, 2) if _time_comes_first(chains) else chains
+        chains = _separate_walkers(chains[:, 0]) if chains.shape[1] == 1 else chains
+    if not chains.size or chains.shape[2] < SHORTEST_CHAIN:
         raise ValueError(translate("the draws have shape {shape}: too few to compare", shape=shape))
-    if _time_comes_first(chains):
-        chains = chains.swapaxes(1, 2)
-    if chains.shape[1] == 1:
-        walkers = _interleaved_walkers(chains[:, 0])
-        whole_steps = chains[:, 0, chains.shape[2] % walkers :]
-        chains = whole_steps.reshape(dimension, -1, walkers).swapaxes(1, 2)
     return np.ascontiguousarray(chains)
 
 
@@ -64,15 +61,17 @@ def _time_comes_first(chains: Array) -> bool:
     return rows > columns
 
 
-def _interleaved_walkers(series: Array) -> int:
-    """How many chains take turns in one series, as in emcee's ``get_chain(flat=True)``.
+def _separate_walkers(series: Array) -> Array:
+    """The chains that take turns in one series, as in emcee's ``get_chain(flat=True)``.
 
     A draw is then most like the previous one of its own walker, and not like its neighbour.
     """
-    series = series[:, -SEARCHED:]
-    length = series.shape[1]
-    covariance = np.mean([array_stats.autocov(_signs(values)) for values in series], axis=0)
-    lags = covariance[1 : length // 2 + 1]
-    best = int(lags.argmax())
-    stands_out = best > 0 and lags[best] - abs(lags[:best]).max() > 0
-    return best + 1 if stands_out and lags[best] - lags[0] > CLEAR * np.sqrt(2 / length) else 1
+    last = series[:, -SEARCHED:]
+    length = last.shape[1]
+    covariance = np.mean([array_stats.autocov(_signs(values)) for values in last], axis=0)
+    walkers = 1 + int(covariance[1 : length // 2 + 1].argmax())
+    peak, nearer = covariance[walkers], covariance[1:walkers]
+    if peak - covariance[1] < CLEAR * np.sqrt(2 / length) or peak <= abs(nearer).max():
+        walkers = 1
+    whole_steps = series[:, series.shape[1] % walkers :]
+    return whole_steps.reshape(len(series), -1, walkers).swapaxes(1, 2)

@@ -17,6 +17,8 @@ FEWEST_EFFECTIVE = 100
 LARGEST_R_HAT = 1.1
 # Long chains are averaged in batches, of which at least this many remain: in all, and in a chain.
 BATCHES, BATCHES_IN_CHAIN = 4000, 200
+# A variance from Geyer's window has about one degree of freedom for so many effective draws.
+DRAWS_PER_DEGREE = 5
 
 
 def effective_size(inside: Mask) -> float:
@@ -28,8 +30,12 @@ def effective_size(inside: Mask) -> float:
     means = _batch_means(inside)
     variance = _variance_of_mean(means)
     if len(means) > 1:
-        # The walkers of an ensemble depend on each other, which only their average shows.
-        variance = max(variance, _variance_of_mean(means.mean(axis=0, keepdims=True)))
+        # Chains may depend on each other, as the walkers of an ensemble do. Only their average
+        # shows that. It is one series, so its estimate is noisy and counts if clearly larger.
+        together = _variance_of_mean(means.mean(axis=0, keepdims=True), method="identity")
+        freedom = max(means.var() / np.float64(variance) / len(means) / DRAWS_PER_DEGREE, 3)
+        if together > variance * chdtri(freedom, 0.01) / freedom:
+            variance = together
     share = means.mean()
     return float(np.minimum(share * (1 - share) / np.float64(variance), inside.size))
 
@@ -67,6 +73,7 @@ def check_mixing(chains: Array, names: Sequence[str]) -> tuple[float, float]:
                 fewest=FEWEST_EFFECTIVE,
             )
         )
+    _refuse_shuffled(chains[0], sizes[0])
     return min(sizes), max(r_hats)
 
 
@@ -80,6 +87,24 @@ def _refuse_stuck(values: Array, name: str) -> None:
                 name=name,
                 value=values[stuck.argmax(), 0],
                 chain=stuck.argmax(),
+            )
+        )
+
+
+def _refuse_shuffled(values: Array, size: float) -> None:
+    """Out of order, repeated values look independent and the effective size is far too large."""
+    distinct, counts = np.unique(values, return_counts=True)
+    largest_size = 1 / np.sum((counts / values.size) ** 2)
+    in_a_row = np.count_nonzero(values[:, 1:] == values[:, :-1])
+    if size < 1.25 * largest_size or 2 * in_a_row >= values.size - len(distinct):
+        return
+    steps = np.diff(distinct)
+    rounded = np.isclose(steps[1:], steps[:-1], rtol=1e-3, atol=0).mean() > 0.02
+    if not rounded:
+        raise ValueError(
+            translate(
+                "many values return far apart, so the draws seem shuffled or resampled, and their "
+                "noise cannot be judged. Pass them in the order in which they were made"
             )
         )
 

@@ -68,7 +68,7 @@ class JointQuantities:
         # Small errors in many parameters add up: in the means along this direction, ...
         shift = self.z.mean(axis=(1, 2))
         label = translate("the standardised position along the shift of the mean")
-        weights = precision @ shift if shift.any() else precision[0]
+        weights = precision @ (shift / abs(shift).max()) if shift.any() else precision[0]
         yield self._linear(label, weights, chosen_from=len(names))
         # ... and in the spreads as a distance.
         whitening = np.linalg.cholesky(precision).T
