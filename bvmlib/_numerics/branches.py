@@ -35,11 +35,14 @@ class Branches:
     """`function`, known at sorted points `x` that show each of its turns.
 
     Branch k runs from ``cuts[k]`` to ``cuts[k + 1]``. A pole, or a jump against the direction
-    of the function, becomes a branch without width. `scale` is the spread of the values.
+    of the function, becomes a branch without width. Its argument typically varies by `spread`,
+    and its value by `scale`.
     """
 
-    def __init__(self, function: Elementwise, x: Array, y: Array, scale: float) -> None:
-        self.function, self.scale = function, scale
+    def __init__(
+        self, function: Elementwise, x: Array, y: Array, spread: float, scale: float
+    ) -> None:
+        self.function, self.spread, self.scale = function, spread, scale
         at, sign = turning_points(y, scale)
 
         def oriented(which: Indices, points: Array) -> Array:
@@ -73,7 +76,12 @@ class Branches:
         # A formula that has lost its digits there may leave the range of its neighbours.
         fits = np.sign(values - y[cell - 1]) * np.sign(values - y[cell]) != 1
         fits &= ~np.isnan(values)
-        return np.insert(x, cell[fits], more[fits]), np.insert(y, cell[fits], values[fits])
+        x, y = np.insert(x, cell[fits], more[fits]), np.insert(y, cell[fits], values[fits])
+        # Two points that coincide but for round-off would tell `slope` nothing about the scale.
+        padded = np.pad(x, 3, mode="edge")
+        apart = np.diff(x, prepend=-np.inf) > 1e-7 * (padded[6:] - padded[:-6])
+        kept = apart | np.isin(x, self.cuts)
+        return x[kept], y[kept]
 
     def invert(self, y: Array) -> tuple[Array, Indices]:
         """Where each branch takes each value, a line for each value, and the point before it.
@@ -101,17 +109,30 @@ class Branches:
     def slope(self, x: Array, cell: Indices) -> Array:
         """The absolute derivative at points that `invert` gave, from inside their branch."""
         left, right = x - self.cuts[self.branch[cell]], self.cuts[self.branch[cell] + 1] - x
-        side, room = np.where(right > left, 1.0, -1.0), np.maximum(left, right)
+        room = np.where(right > left, right, -left)
         width, rise = self.x[cell + 1] - self.x[cell], np.abs(self.y[cell + 1] - self.y[cell])
-        unit = np.fmin(rise, np.abs(self.function(x)) + self.scale) + 1e-307
+        slope = np.full(len(x), np.nan)
+        # Short steps drown in the round-off of a formula like log(1 + x). Long ones do not, and
+        # can be trusted if two lengths agree.
+        k = np.flatnonzero(width < 1e-4 * self.spread)
+        steps = (np.clip(room[k], -self.spread / 16, self.spread / 16) / parts for parts in (1, 16))
+        first, second = (self._slope(x[k], step, np.abs(step), self.scale) for step in steps)
+        slope[k] = np.where(np.abs(first - second) < 1e-8 * first, first, np.nan)
+        k = np.flatnonzero(np.isnan(slope))
+        unit = np.fmin(rise[k], np.abs(self.function(x[k])) + self.scale) + 1e-307
+        slope[k] = self._slope(x[k], room[k], width[k], unit)
+        # Where floating-point numbers are too sparse for either, the secant must do.
+        slope = np.where(np.isnan(slope), rise / width, slope)
+        return np.where(np.abs(room) > 16 * np.spacing(np.abs(x)), slope, np.inf)
 
-        # A one-sided derivative in x is half the second derivative in u, where x moves by u².
+    def _slope(self, x: Array, room: Array, width: Array, rise: Array | float) -> Array:
+        """A derivative towards x + room: half the second derivative in u, if x moves by u²."""
+        unit = np.broadcast_to(rise, x.shape)
+
         def moved(k: Indices, u: Array) -> Array:
-            at = x[k, None] + side[k, None] * u**2
+            at = x[k, None] + np.copysign(u**2, room[k, None])
             values = self.function(at) / unit[k, None]
             return np.where((at == x[k, None]) & (u != 0), np.nan, values)  # too short a step
 
-        found = derivative(moved, np.zeros(len(x)), np.sqrt(room), 2, 4 * np.sqrt(width))
-        # Where floating-point numbers are too sparse for it, the secant must do.
-        slope = np.where(np.isnan(found), rise / width, np.abs(found) * unit / 2)
-        return np.where(room > 16 * np.spacing(np.abs(x)), slope, np.inf)
+        found = derivative(moved, np.zeros(len(x)), np.sqrt(np.abs(room)), 2, 4 * np.sqrt(width))
+        return np.abs(found) * unit / 2

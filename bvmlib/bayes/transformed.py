@@ -1,6 +1,7 @@
 """The distribution of g(theta), by a change of variables on each branch of g (Chapter 14)."""
 
 from collections.abc import Callable
+from copy import copy
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -40,7 +41,9 @@ class _Line:
     """The distribution of theta, with probabilities that keep their digits however small."""
 
     def __init__(self, batch: DistributionBatch) -> None:
-        self.batch, self.low, self.high = batch, batch.low[0], batch.high[0]
+        self.batch: DistributionBatch | Densities = batch
+        self.low, self.high = batch.low[0], batch.high[0]
+        self.knots = batch.quick().knots()[1]
         self.central = batch.quantile(ONE_ROW.repeat(19), np.arange(1, 20) / 20, False)
         self.median, self.spread = self.central[9], self.central[14] - self.central[4]
 
@@ -76,7 +79,7 @@ def _survey(line: _Line, g: Elementwise, scale: float) -> tuple[Array, Array]:
     """Points that show every turn of g where there is mass, and its values there."""
     ends = np.array([line.low, line.high])
     x = np.concatenate([
-        line.batch.quick().knots()[1],
+        line.knots,
         line.median + line.spread * _GRID,
         line.central, line.central + 1e-6 * line.spread,  # pairs, which show small steps
         towards(ends[np.isfinite(ends)], *ends),
@@ -169,7 +172,8 @@ class TransformedBatch(DistributionBatch):
         self.base, self.g, self.line = base, g, _Line(base)
         typical = np.sort(np.nan_to_num(g(self.line.central)))
         self.centre, self.scale = typical[9], typical[14] - typical[4]
-        self.branches = branches = Branches(g, *_survey(self.line, g, self.scale), self.scale)
+        x, y = _survey(self.line, g, self.scale)
+        self.branches = branches = Branches(g, x, y, self.line.spread, self.scale)
         self.mass = self.line.cells(branches.x)
         _refuse_atoms(branches.y, self.mass, self.scale)
         _refuse_unresolved(self.line, branches.x, branches.y, self.scale)
@@ -260,7 +264,11 @@ class TransformedBatch(DistributionBatch):
         return self.g(self.base.draws(uniform))
 
     def quick(self, deep: bool = False) -> Densities:
-        return self
+        quick = copy(self)
+        quick.line = copy(self.line)
+        quick.line.batch = self.base.quick(deep=True)  # a flat g makes a thin tail dense
+        quick._cut_tails = quick.line.tail(self._cuts)
+        return quick
 
     def knots(self) -> tuple[Indices, Array]:
         """Sorted points, close enough together for the density to turn at most once between."""
@@ -270,7 +278,7 @@ class TransformedBatch(DistributionBatch):
     def _knots(self) -> Array:
         x, y = self.branches.x, self.branches.y
         y_with_mass = np.sort(y[1:][(self.mass > 1e-18) & (np.diff(x) > 1e-13 * np.abs(x[1:]))])
-        own = self.g(self.base.quick().knots()[1])
+        own = self.g(self.line.knots)
         # At the value of a cut the density may jump or have a pole.
         cuts = y[self.branches.first[1:-1]][np.abs(self._cut_tails[1:-1]) > _NEGLIGIBLE]
         cuts = np.unique(np.r_[cuts, y[0], y[-1]])
@@ -344,7 +352,7 @@ class TransformedBatch(DistributionBatch):
         poles = x[starts[self._unbounded(starts) | self._unbounded(starts - 1)]]
         matters = np.flatnonzero(terms > top - 40)
         marks = np.union1d(x[matters[:: len(matters) // 40 + 1]], branches.cuts)
-        marks = np.union1d(marks, self.base.quick().knots()[1][::16])
+        marks = np.union1d(marks, line.knots[::16])
         marks = marks[(marks >= x[matters[0]]) & (marks <= x[matters[-1]])]
         total = 0.0
         for low, high in pairwise(np.r_[line.low, poles, line.high]):

@@ -89,6 +89,37 @@ def test_half_a_million_observations(method):
     assert log_odds.var() == pytest.approx(2 * special.polygamma(1, 250_001), rel=1e-8)
 
 
+@pytest.mark.parametrize("shapes", [(0.5, 10.5), (3, 3), (40, 2)])
+def test_the_density_is_right_at_the_points_where_g_was_sampled(shapes):
+    log_odds = beta(*shapes).transform(special.logit)
+    y = log_odds.batch.branches.y
+    y = y[np.abs(y) < 10]
+    exact = shapes[0] * y - sum(shapes) * np.logaddexp(0, y) - special.betaln(*shapes)
+    np.testing.assert_allclose(log_odds.logpdf(y), exact, atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("base", "g", "inverse", "slope"),
+    [
+        (lambda: Z, np.exp, np.log, np.exp),
+        (lambda: Z, lambda t: np.exp(t) - 1, np.log1p, np.exp),
+        (lambda: gamma(1), lambda t: np.log(1 + t), np.expm1, lambda t: 1 / (1 + t)),
+        (lambda: gamma(1), lambda t: 5 + 2 * t, lambda y: (y - 5) / 2, lambda t: 2),
+    ],
+)
+def test_the_density_next_to_theta_zero(base, g, inverse, slope):
+    y = g(np.array([0, 1e-200, 1e-15, 1e-11, 1e-8, 1e-6, 1e-4, 1e-3]))
+    exact = base().pdf(inverse(y)) / slope(inverse(y))
+    np.testing.assert_allclose(base().transform(g).pdf(y), exact, rtol=1e-8)
+
+
+def test_the_density_next_to_a_singularity_of_g():
+    y = np.array([1e-90, 1e-30, 1e-9, 1e-3])
+    for power in (0.5, 1.01, 2):
+        found = gamma(1).transform(lambda t, power=power: t**power)
+        np.testing.assert_allclose(found.pdf(y), stats.weibull_min(1 / power).pdf(y), rtol=5e-8)
+
+
 def test_far_tails_keep_their_digits():
     square = Z.transform(np.square)
     assert square.sf(900) == pytest.approx(2 * special.ndtr(-30), rel=1e-8, abs=0)
@@ -153,6 +184,7 @@ def test_a_jump_leaves_a_gap():
         (lambda: Z, np.square, [(0, stats.chi2(1).ppf(0.9))]),
         (lambda: beta(1, 1), special.logit, [(-np.log(19), np.log(19))]),
         (lambda: uniform(np.pi), np.tan, [stats.cauchy().interval(0.9)]),
+        (lambda: student(1), lambda t: 1 / t, [stats.cauchy().interval(0.9)]),
     ],
 )
 def test_highest_density_sets(base, g, exact):
