@@ -16,8 +16,8 @@ from bvmlib.messages import translate
 
 # The chance of a false alarm. All gaps of a comparison share it equally (Bonferroni).
 ALPHA = 0.05
-# The error in the cdf of a posterior of more than two parameters, which rests on weighted points.
-SAMPLED_CDF_ERROR = 0.002
+# The error in the cdf of `JointPosterior.transform`, which rests on weighted points.
+TRANSFORM_ERROR = 0.002
 
 
 @ignore_fp_errors
@@ -73,8 +73,7 @@ def compare_draws(draws: Any, reference: Any) -> DrawsComparison:
         gaps = quantity_gaps(Quantity(names[0], chains[0], reference), noise)
     else:
         gaps = _joint_gaps(chains, reference, effective_draws)
-    # A gap that is real goes before a larger one that may be noise.
-    gap = max(gaps, key=lambda gap: (gap.distance > gap.noise_floor, gap.distance))
+    gap = max(gaps, key=_evidence)
     return DrawsComparison(
         distance=gap.distance,
         noise_floor=gap.noise_floor,
@@ -89,11 +88,16 @@ def compare_draws(draws: Any, reference: Any) -> DrawsComparison:
     )
 
 
+def _evidence(gap: Gap) -> tuple[float, float]:
+    """The gap furthest above its floor is reported or, if there is none, the nearest to it."""
+    return max(gap.distance - gap.noise_floor, 0), gap.distance / gap.noise_floor
+
+
 def _joint_gaps(chains: Array, reference: Joint, effective_draws: float) -> Iterator[Gap]:
     d = reference.dimension
     count = GAPS_OF_A_QUANTITY * (2 * d + 2) + comb(d, 2)
-    sampled = isinstance(reference, JointPosterior) and d > 2
-    noise = Noise(ALPHA / count, effective_draws, SAMPLED_CDF_ERROR if sampled else 0.0)
+    error = TRANSFORM_ERROR if isinstance(reference, JointPosterior) else 0.0
+    noise = Noise(ALPHA / count, effective_draws, error)
     quantities = JointQuantities(chains, reference)
     for quantity in quantities.profiles():
         yield from quantity_gaps(quantity, noise)

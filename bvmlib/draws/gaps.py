@@ -12,6 +12,7 @@ from bvmlib._numerics.arrays import Array, Mask
 from bvmlib.draws.mixing import BATCHES, DRAWS_PER_DEGREE, effective_size
 from bvmlib.draws.quantities import Quantity
 from bvmlib.messages import translate
+from bvmlib.results import supported_digits
 
 # Intervals end at these quantiles of the reference.
 LEVELS = np.array([0, 0.001, 0.01, *np.arange(1, 20) / 20, 0.99, 0.999, 1])
@@ -101,9 +102,10 @@ def _kuiper_critical_value(alpha: float) -> float:
 
 
 def _event(name: str, edges: Array, i: int, j: int) -> str:
-    step = max(np.diff(edges[1:-1]).min(), np.spacing(abs(edges[MEDIAN])))
-    decimals = max(1 - int(np.floor(np.log10(step))), 0)
-    low, high = (f"{edges[k]:z.{decimals}f}" for k in (i, j))
+    steps = np.diff(edges[1:-1])
+    low, high = (
+        supported_digits(edges[k], steps[np.clip(k - 1, 0, len(steps) - 1)] / 200) for k in (i, j)
+    )
     if i == 0:
         return translate("{name} is below {high}", name=name, high=high)
     if j == len(edges) - 1:

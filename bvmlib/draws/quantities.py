@@ -1,6 +1,7 @@
 """The functions of the parameters whose draws are held against their reference distribution."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
@@ -10,6 +11,7 @@ import numpy as np
 from scipy import stats
 
 from bvmlib._numerics.arrays import Array, Mask
+from bvmlib._numerics.integrand import IntegrationError
 from bvmlib.bayes.distribution import Distribution, Normal
 from bvmlib.bayes.normalise import as_distribution
 from bvmlib.joint import JointNormal, JointPosterior
@@ -54,7 +56,8 @@ class JointQuantities:
     def __init__(self, chains: Array, reference: Joint) -> None:
         self.chains, self.reference = chains, reference
         self.centre, self.scale, self.correlation = _location_and_shape(reference)
-        self.z = self._standardise(chains)
+        self.z = chains - self.centre[:, None, None]
+        self.z /= self.scale[:, None, None]
 
     def profiles(self) -> Iterator[Quantity]:
         """The quantities of which the whole distribution is compared: 2 d + 2 of them."""
@@ -67,53 +70,52 @@ class JointQuantities:
             yield self._linear(label, weights)
         # Small errors in many parameters add up: in the means along this direction, ...
         shift = self.z.mean(axis=(1, 2))
-        label = translate("the standardised position along the shift of the mean")
+        label = translate(
+            "the standardised position along the shift of the mean (largest in {name})",
+            name=names[abs(shift).argmax()],
+        )
         weights = precision @ (shift / abs(shift).max()) if shift.any() else precision[0]
         yield self._linear(label, weights, chosen_from=len(names))
         # ... and in the spreads as a distance.
-        whitening = np.linalg.cholesky(precision).T
+        radius = partial(_radius, np.linalg.cholesky(precision).T)
         label = translate("the Mahalanobis distance from the centre")
-        yield self._quantity(label, partial(_radius, whitening), stats.chi(len(names)))
+        yield Quantity(label, radius(self.z), self._transform(radius) or stats.chi(len(names)))
 
     def pairs(self) -> Iterator[tuple[str, str, Mask, float]]:
-        """For each pair: its names, which draws have it rise together, and the chance of that."""
+        """For each pair: its names, the draws in which it moves together, and their probability."""
         for (i, first), (j, second) in combinations(enumerate(self.reference.names), 2):
-            lean = partial(_lean, i, j, self.correlation[i, j])
-            exact = isinstance(self.reference, JointNormal)
-            probability = 0.5 if exact else float(self._transform(lean).sf(0))
-            yield first, second, lean(self.z) > 0, probability
+            lean = partial(_lean, self.correlation[i, j])
+            posterior = self._transform(lean, [i, j])
+            probability = 0.5 if posterior is None else float(posterior.sf(0))
+            yield first, second, lean([self.z[i], self.z[j]]) > 0, probability
 
     def _linear(self, name: str, weights: Array, chosen_from: int = 0) -> Quantity:
         weights = weights / np.sqrt(weights @ self.correlation @ weights)
         function = partial(np.tensordot, weights, axes=1)
-        return self._quantity(name, function, Normal(0, 1), chosen_from)
-
-    def _quantity(
-        self, name: str, function: Callable[[Array], Array], if_normal: Any, chosen_from: int = 0
-    ) -> Quantity:
-        exact = isinstance(self.reference, JointNormal)
-        distribution = if_normal if exact else self._transform(function)
+        distribution = self._transform(function) or Normal(0, 1)
         return Quantity(name, function(self.z), distribution, chosen_from)
 
-    def _transform(self, function: Callable[[Array], Array]) -> Distribution:
+    def _transform(
+        self, function: Callable[[Array], Array], needs: Sequence[int] = ()
+    ) -> Distribution | None:
+        """The posterior of a function of z, or of the rows that it `needs`; None for a normal."""
+        if isinstance(self.reference, JointNormal):
+            return None
+        rows = needs or range(self.reference.dimension)
+
         def g(*theta: Array) -> Array:
-            return function(self._standardise(np.array(np.broadcast_arrays(*theta))))
+            return function(np.array([(theta[k] - self.centre[k]) / self.scale[k] for k in rows]))
 
-        return self.reference.transform(g)  # type: ignore[union-attr]
-
-    def _standardise(self, theta: Array) -> Array:
-        column = (-1, *[1] * (theta.ndim - 1))
-        z = theta - self.centre.reshape(column)
-        z /= self.scale.reshape(column)
-        return z
+        return self.reference.transform(g)
 
 
 def _location_and_shape(reference: Joint) -> tuple[Array, Array, Array]:
     """The means, standard deviations and correlations; quantiles stand in if there are none."""
-    covariance = reference.cov()
-    if np.isfinite(covariance).all():
-        scale = np.sqrt(np.diag(covariance))
-        return reference.mean(), scale, covariance / np.outer(scale, scale)
+    with suppress(IntegrationError):
+        covariance = np.asarray(reference.cov())
+        if np.isfinite(covariance).all():
+            scale = np.sqrt(np.diag(covariance))
+            return np.asarray(reference.mean()), scale, covariance / np.outer(scale, scale)
     marginals = [reference.marginal(k) for k in range(reference.dimension)]
     low, median, high = np.transpose([each.ppf([0.16, 0.5, 0.84]) for each in marginals])
     return median, (high - low) / 2, np.eye(reference.dimension)
@@ -123,7 +125,7 @@ def _radius(whitening: Array, z: Array) -> Array:
     return np.sqrt(sum(np.tensordot(row, z, axes=1) ** 2 for row in whitening))
 
 
-def _lean(i: int, j: int, correlation: float, z: Array) -> Array:
+def _lean(correlation: float, pair: Sequence[Array] | Array) -> Array:
     """Positive where the pair's sum is further out than its difference, in their own units."""
     ratio = np.sqrt((1 + correlation) / (1 - correlation))
-    return abs(z[i] + z[j]) - ratio * abs(z[i] - z[j])
+    return abs(pair[0] + pair[1]) - ratio * abs(pair[0] - pair[1])

@@ -41,6 +41,34 @@ def test_a_posterior_is_told_from_its_limit():
     assert_estimates(bvm.compare_draws(draws, limit), bvm.total_variation(post, limit), 20_000)
 
 
+@pytest.mark.parametrize("d", [2, 3])
+def test_a_joint_posterior_is_told_from_its_limit(d):
+    """The log ratios of Dirichlet shares, which are skewed and correlated."""
+    counts = np.array([6, 9, 12, 15][: d + 1])
+
+    def log_likelihood(*logits):
+        total = 1 + sum(np.exp(each) for each in logits)
+        return sum(k * t for k, t in zip(counts, logits, strict=False)) - counts.sum() * np.log(
+            total
+        )
+
+    post = bvm.joint_posterior(log_likelihood, bounds=[(None, None)] * d, names=list("abc"[:d]))
+    shares = R(0).dirichlet(counts, (4, 10_000))
+    draws = np.log(shares[..., :-1] / shares[..., -1:])
+    assert not bvm.compare_draws(draws, post).differs
+    report = bvm.compare_draws(draws, bvm.joint_normal_limit(post))
+    assert report.differs
+    assert report.distance - report.noise_floor < bvm.joint_total_variation(post)
+    draws[..., 0] = R(1).permuted(draws[..., 0], axis=1)  # the same marginals, but independent
+    assert bvm.compare_draws(draws, post).differs
+
+
+def test_a_joint_posterior_without_moments():
+    post = bvm.joint_posterior(lambda a, b: -1.5 * np.log1p(a**2 + b**2))
+    draws = stats.multivariate_t([0, 0], df=1).rvs(5000, random_state=1)
+    assert not bvm.compare_draws(draws, post).differs
+
+
 def test_small_shifts_of_many_parameters_add_up():
     draws = R(0).normal(0.1, size=(40_000, 20))
     report = bvm.compare_draws(draws, standard_normal(20))
