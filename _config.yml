@@ -9,6 +9,7 @@ course:
   translations:        # of the title and the parts; a text not listed here stays as it is
     nl:
       "The Bernstein–von Mises theorem": "De stelling van Bernstein–von Mises"
+      "Try it": "Probeer het zelf"
       "Part I: The proof": "Deel I: Het bewijs"
       "Part II: Beyond the proof": "Deel II: Voorbij het bewijs"
       "For the exam": "Voor het tentamen"

@@ -2,6 +2,9 @@
 format: jb-book
 root: chapters/index
 parts:
+  - caption: Try it
+    chapters:
+      - file: chapters/playground
   - caption: "Part I: The proof"
     numbered: 2
     chapters:

@@ -6,5 +6,8 @@ export default [
   js.configs.recommended,
   { languageOptions: { globals: globals.browser } },
   // These run as plain scripts in a page.
-  { files: ["booktools/static/*.js", "**/player.js"], languageOptions: { sourceType: "script" } },
+  {
+    files: ["booktools/static/*.js", "booktools/playground/*.js", "**/player.js"],
+    languageOptions: { sourceType: "script" },
+  },
 ];

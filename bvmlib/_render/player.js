@@ -1,6 +1,6 @@
 // Plays frames that Python has computed. It swaps paths and texts; it knows no statistics.
 
-/* exported startPlayers */
+/* exported Controls, startPlayers */
 
 // In a notebook the controls above the player come along. Where a browser grants no full screen,
 // as on an iPhone, the explorer fills the window.
@@ -42,19 +42,16 @@ function offerFullScreen(root, button) {
   button.addEventListener("click", () => setFull(!whole().classList.contains("bvm-full")));
 }
 
-class Player {
+// The play button, the slider, the speed and the full screen. A subclass gives show(frame).
+class Controls {
   constructor(root, onRest = () => {}) {
     const find = (selector) => root.querySelector(selector);
     this.onRest = onRest;
-    this.panels = find(".bvm-panels");
-    this.note = find(".bvm-note > span");
-    this.caption = find(".bvm-caption > span");
     this.step = find(".bvm-step > span");
-    this.output = find("output");
+    this.outputs = root.querySelectorAll("output");
     this.button = find("[data-play]");
     this.slider = find(".bvm-controls input");
     this.speed = find(".bvm-controls select");
-    this.axes = [];
     this.playing = false;
     this.isUsed = false; // until then the player rests on a frame of its own choice
     if (matchMedia("(prefers-reduced-motion: reduce)").matches) this.speed.selectedIndex = 0;
@@ -71,6 +68,56 @@ class Player {
 
   get frame() {
     return this.slider.valueAsNumber;
+  }
+
+  get last() {
+    return Number(this.slider.max);
+  }
+
+  showStep(step) {
+    this.step.textContent = step;
+    this.slider.setAttribute("aria-valuetext", step);
+  }
+
+  play() {
+    if (!this.isUsed || this.frame === this.last) this.show(0);
+    this.isUsed = true;
+    this.setPlaying(true);
+    let shown = performance.now();
+    const tick = (now) => {
+      // The allowance keeps a screen that refreshes a little early from waiting a whole turn.
+      if (now - shown > 1000 / this.speed.value - 5) {
+        shown = now;
+        this.show(Math.min(this.frame + 1, this.last));
+      }
+      if (this.frame === this.last) this.pause();
+      else this.request = requestAnimationFrame(tick);
+    };
+    this.request = requestAnimationFrame(tick);
+  }
+
+  pause() {
+    cancelAnimationFrame(this.request);
+    this.setPlaying(false);
+    this.onRest();
+  }
+
+  setPlaying(playing) {
+    this.playing = playing;
+    this.button.classList.toggle("bvm-playing", playing);
+    this.button.setAttribute("aria-label", this.button.dataset[playing ? "pause" : "play"]);
+    for (const output of this.outputs) output.setAttribute("aria-live", playing ? "off" : "polite");
+  }
+}
+
+class Player extends Controls {
+  constructor(root, onRest) {
+    super(root, onRest);
+    this.panels = root.querySelector(".bvm-panels");
+    this.note = root.querySelector(".bvm-note > span");
+    this.caption = root.querySelector(".bvm-caption > span");
+    this.output = this.outputs[0];
+    this.axes = [];
   }
 
   // Change to another variant, staying at the same step if it has one.
@@ -112,38 +159,7 @@ class Player {
     });
     this.note.textContent = variant.note;
     this.caption.textContent = variant.captions[frame];
-    this.step.textContent = variant.steps[frame];
-    this.slider.setAttribute("aria-valuetext", variant.steps[frame]);
-  }
-
-  play() {
-    if (!this.isUsed || this.frame === this.variant.steps.length - 1) this.show(0);
-    this.isUsed = true;
-    this.setPlaying(true);
-    let shown = performance.now();
-    const tick = (now) => {
-      // The allowance keeps a screen that refreshes a little early from waiting a whole turn.
-      if (now - shown > 1000 / this.speed.value - 5) {
-        shown = now;
-        this.show(Math.min(this.frame + 1, this.variant.steps.length - 1));
-      }
-      if (this.frame === this.variant.steps.length - 1) this.pause();
-      else this.request = requestAnimationFrame(tick);
-    };
-    this.request = requestAnimationFrame(tick);
-  }
-
-  pause() {
-    cancelAnimationFrame(this.request);
-    this.setPlaying(false);
-    this.onRest();
-  }
-
-  setPlaying(playing) {
-    this.playing = playing;
-    this.button.classList.toggle("bvm-playing", playing);
-    this.button.setAttribute("aria-label", this.button.dataset[playing ? "pause" : "play"]);
-    this.output.setAttribute("aria-live", playing ? "off" : "polite");
+    this.showStep(variant.steps[frame]);
   }
 }
 

@@ -90,28 +90,29 @@ def markup(
         f'aria-label="{_text(title)}" data-variants="{packed}">'
         f'<div class="bvm-choices">{menus}</div>'
         + _fixed_size("bvm-note", [each["note"] for each in contents], 0)
-        + f'<div class="bvm-controls">{_play_controls(variant)}'
-        f"{_fixed_size('bvm-step', steps, rest)}{_speed_menu(variant)}"
-        '<button type="button" class="bvm-enlarge" disabled aria-pressed="false" '
-        f'aria-label="{_text("Full screen")}" title="{_text("Full screen")}"></button></div>'
-        f'<div class="bvm-panels" role="img" aria-label="{escape(content["description"])}">'
+        + controls(variant.scene.slider, steps, variant.scene.frames, rest)
+        + f'<div class="bvm-panels" role="img" aria-label="{escape(content["description"])}">'
         f"{panels}</div>{_fixed_size('bvm-caption', captions, rest)}"
         f"<output>{readouts}</output></div>"
     )
 
 
-def _play_controls(variant: Frames) -> str:
+def controls(slider: str, steps: Sequence[str], frames: int, rest: int = 0) -> str:
+    """The row of controls for a slider of this name, with room for the longest of `steps`."""
     return (
-        f'<button type="button" disabled aria-label="{_text("Play")}" '
+        f'<div class="bvm-controls"><button type="button" disabled aria-label="{_text("Play")}" '
         f'data-play="{_text("Play")}" data-pause="{_text("Pause")}"></button>'
-        f'<input type="range" disabled autocomplete="off" min="0" max="{variant.scene.frames - 1}" '
-        f'value="{variant.scene.rest}" aria-label="{_text(variant.scene.slider)}">'
+        f'<input type="range" disabled autocomplete="off" min="0" max="{frames - 1}" '
+        f'value="{rest}" aria-label="{_text(slider)}">'
+        f"{_fixed_size('bvm-step', steps, rest)}{_speed_menu(frames)}"
+        '<button type="button" class="bvm-enlarge" disabled aria-pressed="false" '
+        f'aria-label="{_text("Full screen")}" title="{_text("Full screen")}"></button></div>'
     )
 
 
-def _speed_menu(variant: Frames) -> str:
+def _speed_menu(frames: int) -> str:
     # A few steps are there to be read, not watched.
-    pace = 1 if variant.scene.frames > 12 else 1 / 16
+    pace = 1 if frames > 12 else 1 / 16
     options = "".join(
         f'<option value="{rate * pace:.3g}"{" selected" * (name == "1×")}>{name}</option>'
         for name, rate in _SPEEDS.items()
