@@ -107,6 +107,34 @@ def _whole(numbers: Iterable[int]) -> NDArray[np.int64]:
     return np.fromiter(numbers, np.int64)
 
 
+@dataclass(frozen=True, repr=False, eq=False)
+class Cohort(Result):
+    """Deaths and the time at risk, for each combination of an age group and smoking.
+
+    Attributes
+    ----------
+    source
+        Where the data were published.
+    age
+        The age group, from 1 (35 to 44 years) to 5 (75 to 84 years).
+    smoker
+        1 for smokers, and 0 for the others.
+    deaths, person_years
+        The number of deaths, and the years for which all members were followed together.
+
+    Examples
+    --------
+    >>> british_doctors().age.tolist()
+    [1, 2, 3, 4, 5, 1, 2, 3, 4, 5]
+    """
+
+    source: str
+    age: NDArray[np.intp]
+    smoker: NDArray[np.intp]
+    deaths: NDArray[np.intp]
+    person_years: NDArray[np.intp]
+
+
 def _tally(source: str, counts: Sequence[int]) -> Dataset:
     return Dataset(source, _whole(range(len(counts))), _whole(counts))
 
@@ -261,3 +289,22 @@ def bioassay() -> Bioassay:
     """
     log_dose = np.array([-0.86, -0.30, -0.05, 0.73])
     return Bioassay("Racine et al. (1986)", log_dose, _whole([5] * 4), _whole([0, 1, 3, 5]))
+
+
+def british_doctors() -> Cohort:
+    """Deaths from coronary disease among British doctors, by age and smoking.
+
+    Returns
+    -------
+    Cohort
+        Ten cells: the smokers from young to old, and then the others.
+
+    Examples
+    --------
+    >>> int(british_doctors().deaths.sum())
+    731
+    """
+    deaths = [32, 104, 206, 186, 102, 2, 12, 28, 28, 31]
+    years = [52_407, 43_248, 28_612, 12_663, 5317, 18_790, 10_673, 5710, 2585, 1462]
+    age, smoker = [1, 2, 3, 4, 5] * 2, [1] * 5 + [0] * 5
+    return Cohort("Doll and Hill (1966)", *map(_whole, (age, smoker, deaths, years)))
