@@ -24,6 +24,7 @@ parts:
       - file: chapters/11-misspecification
       - file: chapters/12-two-parameters
       - file: chapters/13-your-data
+      - file: chapters/14-uses
   - caption: Appendix
     numbered: 2
     chapters:
