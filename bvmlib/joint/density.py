@@ -15,7 +15,7 @@ from bvmlib.joint.weighted import WeightedPoints
 class JointDensity(ABC):
     """exp(surface), normalised: by quadrature for two parameters, by sampling for more."""
 
-    def __init__(self, surface: Surface, modes: Sequence[Mode], log_integral: float) -> None:
+    def __init__(self, surface: Surface, modes: Sequence[Mode], log_integral: Any) -> None:
         function, shift = surface.log_function, float(log_integral)
         self.log_integral = log_integral
         self.surface = replace(surface, log_function=lambda *theta: function(*theta) - shift)

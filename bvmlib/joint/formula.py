@@ -1,5 +1,6 @@
 """Call a user's log-likelihood or log prior at many points, however it was written."""
 
+import tracemalloc
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -16,6 +17,7 @@ from bvmlib.models.calling import FAILURES, by_number
 
 TRIAL_POINTS = np.array([-0.4, 0.3, 0.9, 1.1, -1.3, 0.6, 1.7])  # in free coordinates
 MANY_TERMS = 60  # from here on, a polynomial is quicker than the formula
+TEMPORARIES = 3  # arrays that a typical expression holds at once
 
 
 class Column(np.ndarray):
@@ -44,6 +46,20 @@ def _times_vector(left: Array, right: Array) -> Array:
     return stack[..., 0].T @ matrix.reshape(len(matrix), -1)
 
 
+class Watched(np.ndarray):
+    """A number whose exponential raises on overflow. On wasm32, `np.errstate` raises nothing."""
+
+    __pandas_priority__ = Column.__pandas_priority__
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        arrays = list(map(np.asarray, inputs))
+        options.pop("out", None)
+        result = np.asarray(getattr(ufunc, method)(*arrays, **options))
+        if ufunc in EXPONENTIALS and (np.isinf(result) & (arrays[0] != 0)).any():
+            raise OverflowError(ufunc.__name__)
+        return result.view(Watched)
+
+
 class Formula:
     """A function of the parameters, for flat arrays of points, with its terms added up.
 
@@ -62,7 +78,8 @@ class Formula:
                     value=function,
                 )
             )
-        self._function, self.terms, self.evaluations = function, 1, 0
+        self._function, self.evaluations = function, 0
+        self.terms = self.work = 1  # for one point: the numbers returned, and those computed
         needed, takes = arguments_of(function)
         if len(needed) == 1 and len(axes) not in takes:
             self._function = lambda *theta: function(_vector(theta))
@@ -81,6 +98,10 @@ class Formula:
                 )
             ) from errors[0]
         self(*trial)
+        if self.terms == 1:  # it adds up its own terms, which then show only in its use of memory
+            at_once = len(TRIAL_POINTS) if self.vectorised else 1
+            self.work = _numbers_held(partial(self, *trial)) // (TEMPORARIES * at_once)
+        self.work = max(self.work, self.terms)
         self.axes = tuple(replace(a, exponent=self._exponent(axes, k)) for k, a in enumerate(axes))
 
     def _exponent(self, axes: Sequence[Axis], k: int) -> float:
@@ -88,9 +109,10 @@ class Formula:
 
         def overflow(value: float, others: float) -> Exception | None:
             point = [axis.value(np.array(others * (8 if axis.bounded else 1e6))) for axis in axes]
-            point[k] = np.array(value)
+            numbers = list(np.array(point))
+            numbers[k] = np.array(value).view(Watched)
             with np.errstate(over="raise"):
-                error = _error_of(partial(self._at_point, *np.array(point)))
+                error = _error_of(partial(self._at_point, *numbers))
             return error if isinstance(error, FloatingPointError | OverflowError) else None
 
         for x in () if axes[k].bounded else (1100.0, -1100.0):
@@ -106,7 +128,7 @@ class Formula:
     @property
     def slow(self) -> bool:
         """Whether each evaluation counts."""
-        return not self.vectorised or self.terms >= MANY_TERMS
+        return not self.vectorised or self.work >= MANY_TERMS
 
     @ignore_fp_errors
     def __call__(self, *theta: Array, where: Mask | None = None) -> Array:
@@ -118,7 +140,7 @@ class Formula:
         sums = np.empty(len(theta[0]))
         self.evaluations += len(sums)
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-            for part in blocks(len(sums), BLOCK // max(self.terms, 4)):
+            for part in blocks(len(sums), BLOCK // max(self.terms, self.work, 4)):
                 sums[part] = self._evaluate([x[part] for x in theta])
             if len(sums) and self.vectorised and not self._agrees(theta, sums):
                 del self._array_types[0]
@@ -168,6 +190,21 @@ class Formula:
         if (terms := self._function(*theta)) is None:
             raise TypeError(translate("it returns None; is a `return` missing?"))
         return np.asarray(terms, dtype=float)
+
+
+def _numbers_held(call: Callable[[], Any]) -> int:
+    """The most floats in memory during a call, to a power of two; 0 for Python's own overhead."""
+    tracing = tracemalloc.is_tracing()
+    tracemalloc.start()
+    try:
+        before = tracemalloc.get_traced_memory()[0]
+        tracemalloc.reset_peak()
+        call()
+        numbers = (tracemalloc.get_traced_memory()[1] - before) // 8
+    finally:
+        if not tracing:
+            tracemalloc.stop()
+    return 1 << numbers.bit_length() - 1 if numbers >= 2**12 else 0
 
 
 def _vector(theta: Sequence[Any]) -> Array:

@@ -186,7 +186,7 @@ def curved_ridge(first: str, second: str) -> IntegrationError:
 
 def heavy_tails(pareto_k: float | None) -> SamplingError:
     """A few of the importance weights outweigh the rest, or would if the sample went further."""
-    shape = "" if pareto_k is None else f" (Pareto k = {pareto_k:.2f})"
+    shape = f" (Pareto k = {pareto_k:.2f})" if pareto_k and pareto_k > 0.5 else ""
     return SamplingError(
         translate(
             "the importance weights have a heavy tail{shape}: the posterior is too far from its "
@@ -194,6 +194,31 @@ def heavy_tails(pareto_k: float | None) -> SamplingError:
             "separated data, a bent ridge or a funnel. Check that the posterior is proper, and use "
             "an MCMC sampler, such as PyMC's.",
             shape=shape,
+        )
+    )
+
+
+def on_edge(where: str) -> SamplingError:
+    """The search stopped where the density ends."""
+    return SamplingError(
+        translate(
+            "the posterior is highest at {point}, at an edge beyond which it is zero or NaN. If "
+            "that is an end of a parameter's range, give it in bounds. For a constraint such as "
+            "a < b, take b - a as a parameter, or use an MCMC sampler. If the formula overflows "
+            "there, the posterior is improper, as for separated data.",
+            point=where,
+        )
+    )
+
+
+def keeps_rising(where: str) -> IntegrationError:
+    """The search went uphill without end."""
+    return IntegrationError(
+        translate(
+            "the posterior density has no maximum: it keeps rising as far as {point}. Either it is "
+            "improper, or it is a funnel, as in a hierarchical model. For a funnel, use an MCMC "
+            "sampler, such as PyMC's.",
+            point=where,
         )
     )
 

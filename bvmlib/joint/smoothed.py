@@ -24,7 +24,8 @@ from bvmlib.results import Estimate
 
 SCORES = np.arange(-58, 59) / 16  # the knots are chosen from these
 FIRST_KNOTS = np.isin(abs(SCORES), [0, 1, 2, 2.875, 3.625])
-TOLERANCE = 6e-4  # in probability
+TOLERANCE = 5e-4, 1.5e-3  # in probability: the least and the most
+MOST_UNDEFINED = 1e-4
 LARGEST_ATOM = 0.005
 
 
@@ -97,7 +98,7 @@ def distribution_of(g: Formula, points: WeightedPoints) -> SmoothedDistribution:
         raise ValueError(translate("g must return one number, not {count}", count=g.terms))
     values = g(*points.theta)
     defined = np.isfinite(values)
-    if abs(points.weights[~defined].sum()) > TOLERANCE / 10:
+    if abs(points.weights[~defined].sum()) > MOST_UNDEFINED:
         where = points.theta[:, np.where(defined, -np.inf, points.weights).argmax()]
         raise ValueError(
             translate(
@@ -118,12 +119,17 @@ def smoothed(points: WeightedPoints, values: Array, axis: Axis) -> SmoothedDistr
     usable = np.isfinite(x) & (np.diff(x, prepend=-np.inf) > 0)
     x, z, is_knot = x[usable], SCORES[usable], FIRST_KNOTS[usable]
     is_knot[[0, -1]] = True
+    # A closer fit would follow the noise, and make the density wiggle.
+    noise = points.average(values < axis.value(np.median(x))).standard_error
+    tolerance = np.clip(5 * noise, *TOLERANCE)
     while True:
         spline = _monotone_spline(x[is_knot], z[is_knot])
         misfit = abs(ndtr(spline(x)) - ndtr(z))
-        if misfit.max() < TOLERANCE:
+        if misfit.max() < tolerance:
             break
-        is_knot[misfit.argmax()] = True
+        knots = np.flatnonzero(is_knot)
+        after = knots.searchsorted(misfit.argmax())
+        is_knot[(knots[after - 1] + knots[after]) // 2] = True
 
     def log_density(value: Array) -> Array:
         free = axis.free(value)

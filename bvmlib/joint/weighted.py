@@ -8,9 +8,16 @@ from bvmlib._numerics.arrays import Array, Indices, Mask, ignore_fp_errors
 from bvmlib.results import Estimate
 
 SETS = 16  # the spread between so many independent sets of points gives every standard error
+LEAST_ERROR = 1e-6  # the sets agree on a normal density, but not to all their digits
 # A moment is not trusted if the few most extreme points, or those of the last millionth of the
 # probability, supply this share of it.
 EXTREMES, FAR_TAIL, MOST_SHARE = 16, 1e-6, 0.1
+
+
+def error_of_sum(terms: Array, sets: Indices) -> float:
+    """The standard error of a sum of terms, from the spread between the sums over each set."""
+    spread = np.bincount(sets, terms, SETS).std(ddof=1) * SETS**0.5
+    return float(np.hypot(spread, LEAST_ERROR * abs(terms).sum()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,14 +28,10 @@ class WeightedPoints:
     weights: Array
     sets: Indices  # the set to which each point belongs
 
-    def error_of_sum(self, terms: Array) -> float:
-        """The standard error of the sum of a term for each point."""
-        return float(np.bincount(self.sets, terms, SETS).std(ddof=1) * SETS**0.5)
-
     def average(self, values: Array | Mask) -> Estimate:
         """The weighted mean of a value for each point."""
         mean = float(self.weights @ values)
-        return Estimate(mean, self.error_of_sum(self.weights * (values - mean)))
+        return Estimate(mean, error_of_sum(self.weights * (values - mean), self.sets))
 
     @ignore_fp_errors
     def moment(self, deviations: Array, order: int) -> Estimate | None:

@@ -1,44 +1,88 @@
 """A normalised density of three or more parameters, as averages over an importance sample."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.special import logsumexp
 
-from bvmlib._numerics.arrays import Array, ignore_fp_errors
+from bvmlib._numerics.arrays import Array, Indices, ignore_fp_errors
 from bvmlib.bayes.distribution import Distribution
+from bvmlib.joint._sampling.control import Cubic
+from bvmlib.joint._sampling.proposal import normal_logpdf
 from bvmlib.joint._sampling.sample import ImportanceSample
 from bvmlib.joint.density import JointDensity
 from bvmlib.joint.newton import Mode, newton_ascent
 from bvmlib.joint.smoothed import heavy_moment, smoothed
 from bvmlib.joint.surface import Surface
-from bvmlib.joint.weighted import WeightedPoints
+from bvmlib.joint.weighted import LEAST_ERROR, SETS, WeightedPoints, error_of_sum
 from bvmlib.results import Estimate, Estimates
 
-FOR_MOMENTS, FOR_QUANTILES = 2**12, 2**17  # points of the control variate
+CONTROL_POINTS = 2**17
 
 
 class SampledDensity(JointDensity):
-    """Every result is a weighted average over the same points, and has a standard error."""
+    """Every result is a weighted average over the same points, and has a standard error.
 
-    def __init__(self, sample: ImportanceSample, mode: Mode) -> None:
-        super().__init__(sample.surface, [mode], sample.log_integral)
-        self.sample = sample
-        self._points = self._in_parameters(FOR_MOMENTS)[0]
-        self.moments = [self._points.mean_and_sd(x) for x in self._points.theta]
+    With a control variate, the sample estimates only the difference between the posterior and a
+    corrected normal: the nearer the two are, the fewer points are needed. An average is then over
+    the sample, minus the sample weighted as the control, plus points of the control itself, which
+    cost no evaluation of the likelihood.
+    """
+
+    def __init__(self, sample: ImportanceSample, cubic: Cubic | None, mode: Mode) -> None:
+        self.sample, self._cubic = sample, cubic
+        ratios = np.ones(sample.size)  # of the control to the proposal
+        if cubic:
+            self._corrections = cubic(sample.z)
+            ratios = np.exp(normal_logpdf(sample.z) - sample.log_drawn) * (1 + self._corrections)
+        self._control = ratios / ratios.sum()
+        log_integral = logsumexp(sample.log_ratios) - np.log(ratios.sum())
+        error = error_of_sum(sample.weights - self._control, _sets(sample.size))
+        super().__init__(sample.surface, [mode], Estimate(log_integral, max(error, LEAST_ERROR)))
+        self.moments = [self._mean_and_sd(k) for k in range(len(mode.point))]
 
     @ignore_fp_errors
-    def _in_parameters(self, normal_points: int) -> tuple[WeightedPoints, Array]:
-        """The weighted points in the user's parameters, and the log density at each."""
-        points, logs = self.sample.free_points(normal_points)
-        logs -= self.surface.log_jacobian(*points.theta)
-        for axis, row in zip(self.surface.axes, points.theta, strict=True):
+    def _mean_and_sd(self, k: int) -> tuple[Estimate | None, Estimate | None]:
+        proposal, weights = self.sample.proposal, self.sample.weights
+        spread = np.hypot.reduce(proposal.frame[k])
+        t = self.sample.z @ proposal.frame[k] / spread
+        if self._cubic:
+            more_t, more_weights = self._cubic.along(proposal.frame[k] / spread)
+            t, weights = np.r_[t, more_t], np.r_[weights - self._control, more_weights]
+        values = self.surface.axes[k].value(proposal.mean[k] + spread * np.where(weights, t, 0))
+        return WeightedPoints(values[None], weights, _sets(len(t))).mean_and_sd(values)
+
+    @ignore_fp_errors
+    def _weighted(self, z: Array, weights: Array) -> WeightedPoints:
+        # A point without weight may lie where a formula overflows, so it moves to the centre.
+        theta = self.sample.proposal.free(z * (weights != 0)[:, None]).T
+        for axis, row in zip(self.surface.axes, theta, strict=True):
             row[:] = axis.value(row)
-        return points, logs
+        return WeightedPoints(theta, weights, _sets(len(z)))
 
     @cached_property
-    def _many(self) -> tuple[WeightedPoints, Array]:
-        return self._in_parameters(FOR_QUANTILES)
+    def _points(self) -> WeightedPoints:
+        z, weights = self.sample.z, self.sample.weights
+        if self._cubic:
+            more_z, more_weights, _ = self._cubic.weighted_normals(CONTROL_POINTS)
+            z, weights = np.vstack([z, more_z]), np.r_[weights - self._control, more_weights]
+        return self._weighted(z, weights)
+
+    @ignore_fp_errors
+    def _points_and_log_density(self) -> tuple[WeightedPoints, Array]:
+        """For an average that involves the density, which differs between sample and control."""
+        sample, proposal = self.sample, self.sample.proposal
+        z, weights = sample.z, sample.weights
+        logs = sample.log_ratios + sample.log_drawn - self.log_integral
+        if self._cubic:
+            more_z, more_weights, corrections = self._cubic.weighted_normals(CONTROL_POINTS)
+            z, weights = np.vstack([z, z, more_z]), np.r_[weights, -self._control, more_weights]
+            factors = np.maximum(1 + np.r_[self._corrections, corrections], 0.1)
+            logs = np.r_[logs, normal_logpdf(z[sample.size :]) + np.log(factors)]
+        logs = logs - proposal.log_volume - self.surface.log_jacobian(*proposal.free(z).T)
+        return self._weighted(z, weights), logs
 
     def _each(self, order: int) -> Estimates:
         values = [pair[order - 1] for pair in self.moments]
@@ -54,48 +98,62 @@ class SampledDensity(JointDensity):
         return self._each(2)
 
     def cov(self) -> Array:
-        products = self._matrix(lambda x, y, rho: x * y)
         units = np.outer(self.std(), self.std())
-        return Estimates(products * units, products.standard_error * units)
+        errors = self._errors(lambda x, y, rho: x * y)
+        return Estimates(self._correlation * units, errors * units)
 
     def correlation(self) -> Array:
-        # The second term has mean 0, and carries the error of the two standard deviations.
-        return self._matrix(lambda x, y, rho: x * y - rho * ((x * x + y * y) / 2 - 1))
+        # The second term carries the error of the two standard deviations.
+        errors = self._errors(lambda x, y, rho: x * y - rho * (x * x + y * y) / 2)
+        return Estimates(self._correlation, errors * (1 - np.eye(len(errors))))
 
-    def _matrix(self, term: Any) -> Any:
-        """The average of ``term(x, y, correlation)`` for each pair of standardised parameters."""
-        points = self._points
-        z = (points.theta - self.mean()[:, None]) / self.std()[:, None]
-        rho, dimension = (z * points.weights) @ z.T, len(z)
+    @property
+    def _standardised(self) -> Array:
+        return (self._points.theta - self.mean()[:, None]) / self.std()[:, None]
+
+    @cached_property
+    def _correlation(self) -> Array:
+        z = self._standardised
+        products = (z * self._points.weights) @ z.T
+        return (products + products.T) / 2 / np.sqrt(np.outer(*2 * [np.diag(products)]))
+
+    def _errors(self, term: Callable[[Array, Array, float], Array]) -> Array:
+        """For each pair, the standard error of the mean of ``term(x, y, their correlation)``."""
+        z, rho = self._standardised, self._correlation
         errors = np.zeros_like(rho)
-        for i, j in zip(*np.triu_indices(dimension), strict=True):
-            errors[i, j] = errors[j, i] = points.average(term(z[i], z[j], rho[i, j])).standard_error
-        return Estimates((rho + rho.T) / 2, np.where(errors > 1e-12, errors, 0))
+        for i, j in zip(*np.triu_indices(len(z)), strict=True):
+            average = self._points.average(term(z[i], z[j], rho[i, j]))
+            errors[i, j] = errors[j, i] = average.standard_error
+        return errors
 
     def marginal(self, k: int) -> Distribution:
         points = self.weighted_points()
         return smoothed(points, points.theta[k], self.surface.axes[k])
 
     def weighted_points(self) -> WeightedPoints:
-        return self._many[0]
+        return self._points
 
     def mass_above(self, log_height: float) -> float:
-        points, logs = self._many
+        points, logs = self._points_and_log_density()
         return _probability(points.average(logs > log_height))
 
     def log_threshold(self, level: float) -> float:
-        points, logs = self._many
+        points, logs = self._points_and_log_density()
         distinct, below = points.quantile_function(logs)
         return float(np.interp(1 - level, below, distinct))
 
     def total_variation(self, normal: Any) -> float:
-        points, logs = self._many
-        excess = -np.expm1(np.minimum(normal.logpdf(*points.theta) - logs, 0))
+        points, logs = self._points_and_log_density()
+        excess = -np.expm1(np.fmin(normal.logpdf(*points.theta) - logs, 0))
         return _probability(points.average(excess))
 
     def highest_point(self, other: Surface) -> Mode:
         (mode,) = self.modes
         return newton_ascent(other, mode.point[None], mode.frame[None], [])[0]
+
+
+def _sets(size: int) -> Indices:
+    return np.arange(size) % SETS
 
 
 def _probability(value: Estimate) -> Estimate:

@@ -1,7 +1,7 @@
 """The distribution from which points are drawn: the normal limit, with heavier tails."""
 
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -31,55 +31,59 @@ def standard_normals(size: int, dimension: int, seed: int) -> Array:
     return ndtri(sobol(size, dimension, seed))
 
 
+def normal_logpdf(z: Array) -> Array:
+    """The log density of the standard normal distribution at each row."""
+    return -(np.vecdot(z, z) + z.shape[1] * np.log(2 * np.pi)) / 2
+
+
 @dataclass(frozen=True, eq=False)
 class Proposal:
-    """A multivariate t that is fitted to N(mean, frame @ frame.T), in free coordinates."""
+    """A multivariate t in the coordinates z, in which the posterior is nearly standard normal."""
 
     mean: Array
     frame: Array
     df: float = 10
     scale: float = 1.0
 
-    def draw(self, size: int, seed: int) -> tuple[Array, Array]:
-        """Points, one to a row, and the squares of their distances from the mean in the frame."""
-        uniform = sobol(size, len(self.mean) + 1, seed)
-        radius = self.scale * np.sqrt(self.df / chdtri(self.df, uniform[:, :1]))
-        z = radius * ndtri(uniform[:, 1:])
-        return self.mean + z @ self.frame.T, np.einsum("ij,ij->i", z, z)
+    def free(self, z: Array) -> Array:
+        """The free coordinates of points, one to a row."""
+        return self.mean + z @ self.frame.T
 
-    def squared_distances(self, points: Array) -> Array:
-        """Those squares, for any points."""
-        z = (points - self.mean) @ np.linalg.inv(self.frame).T
-        return np.einsum("ij,ij->i", z, z)
-
-    def logpdf(self, squares: Array) -> Array:
-        """The log density at points with these squared distances."""
-        d, df = len(self.mean), self.df
-        top = gammaln((df + d) / 2) - gammaln(df / 2) - d / 2 * np.log(df * np.pi * self.scale**2)
-        return top - self._log_volume - (df + d) / 2 * np.log1p(squares / (df * self.scale**2))
-
-    def normal_logpdf(self, squares: Array) -> Array:
-        """The log density of the normal distribution at the same points."""
-        return -(squares + len(self.mean) * np.log(2 * np.pi)) / 2 - self._log_volume
+    def z(self, free: Array) -> Array:
+        """The inverse of `free`."""
+        return (free - self.mean) @ np.linalg.inv(self.frame).T
 
     @property
-    def _log_volume(self) -> float:
+    def log_volume(self) -> float:
+        """What a log density gains on the way from free coordinates to z."""
         return float(np.linalg.slogdet(self.frame)[1])
 
+    def draw(self, size: int, seed: int) -> Array:
+        """Points z, one to a row."""
+        uniform = sobol(size, len(self.mean) + 1, seed)
+        radius = self.scale * np.sqrt(self.df / chdtri(self.df, uniform[:, :1]))
+        return radius * ndtri(uniform[:, 1:])
 
-def with_best_tails(normal: Proposal, points: Array, weights: Array, log_drawn: Array) -> Proposal:
-    """The t around this normal that would have given these points' moments the least variance."""
-    squares = normal.squared_distances(points)
-    importance = (weights * (1 + squares / len(normal.mean))) ** 2
+    def logpdf(self, z: Array) -> Array:
+        """The log density of z."""
+        return self._logpdf(np.vecdot(z, z))
 
-    def variance(proposal: Proposal) -> float:
-        return float(importance @ np.exp(log_drawn - proposal.logpdf(squares)))
+    def _logpdf(self, squares: Array) -> Array:
+        d, df = len(self.mean), self.df
+        top = gammaln((df + d) / 2) - gammaln(df / 2) - d / 2 * np.log(df * np.pi * self.scale**2)
+        return top - (df + d) / 2 * np.log1p(squares / (df * self.scale**2))
 
-    return min(
-        (
-            Proposal(normal.mean, normal.frame, df, widening * (1 - 2 / df) ** 0.5)
+    def moved(self, mean: Array, cov: Array) -> "Proposal":
+        """The proposal for a posterior under which z has this mean and covariance."""
+        return replace(self, mean=self.free(mean), frame=self.frame @ np.linalg.cholesky(cov))
+
+    def with_best_tails(self, z: Array, log_drawn: Array, weights: Array) -> "Proposal":
+        """The t that would have given the second moments of this sample the least variance."""
+        squares = np.vecdot(z, z)
+        importance = (weights * (1 + squares / len(self.mean))) ** 2
+        options = (
+            replace(self, df=df, scale=widening * (1 - 2 / df) ** 0.5)
             for df in DEGREES_OF_FREEDOM
             for widening in WIDENINGS
-        ),
-        key=variance,
-    )
+        )
+        return min(options, key=lambda t: importance @ np.exp(log_drawn - t._logpdf(squares)))

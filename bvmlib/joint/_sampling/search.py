@@ -12,6 +12,7 @@ from bvmlib.joint.surface import Surface
 MAGNITUDES = np.array([1e-6, 1e-3, 0.03, 0.3, 1, 2, 3, 5, 10, 30, 100, 1e3, 1e4, 1e6, 1e9])
 DEEP = -1e7  # below this height, round-off spoils the differences of Newton's method
 STARTS = 16
+SCAN_RADII = 3, 300  # in standard deviations
 CHORD = np.linspace(0, 1, 7)
 STEP_SHARES = np.array([1 / 256, 1 / 64, 1 / 16, 1 / 4, 1 / 2, 1])  # of the distance to the mode
 FEWEST_STEPS, MOST_STEPS = 2, 30
@@ -20,26 +21,30 @@ FEWEST_STEPS, MOST_STEPS = 2, 30
 def first_mode(surface: Surface, hints: Array) -> Mode | None:
     """Where Newton's method ends, from the origin or a hint; None if there is no start."""
     dimension = len(surface.axes)
-    starts = np.vstack([np.zeros(dimension), hints])
-    if not (heights := surface.heights(starts)).max() > -np.inf:
-        starts = _unusual_starts(surface)
-        heights = surface.heights(starts)
-    if not heights.max() > -np.inf:
-        return None
-    point = starts[heights.argmax()]
-    for _ in range(3):
-        if surface.heights(point) < DEEP:
-            point = _best_along_each_axis(surface, point)
-    return newton_ascent(surface, point[None], np.diag(_units(surface, point))[None], [])[0]
+    mode = _climb_from_best(surface, np.vstack([np.zeros(dimension), hints]), 1)
+    if mode is None or not mode.converged:
+        other = _climb_from_best(surface, _unusual_starts(dimension), 3)
+        if mode is None or other and other.height > mode.height + 0.1:
+            return other
+    return mode
 
 
-def _unusual_starts(surface: Surface) -> Array:
+def _climb_from_best(surface: Surface, starts: Array, count: int) -> Mode | None:
+    heights = surface.heights(starts)
+    points = starts[np.argsort(-heights)[: min(count, (heights > -np.inf).sum())]]
+    for point in points:
+        for _ in range(3):
+            if surface.heights(point) < DEEP:
+                point[:] = _best_along_each_axis(surface, point)
+    frames = np.array([np.diag(_units(surface, point)) for point in points])
+    return newton_ascent(surface, points, frames, [])[0] if len(points) else None
+
+
+def _unusual_starts(dimension: int) -> Array:
     """For a likelihood that needs its parameters positive, in order, or with a small sum."""
-    dimension, sizes = len(surface.axes), np.r_[-MAGNITUDES[:9], MAGNITUDES[:9]]
-    ramp = np.arange(1, dimension + 1) / dimension
-    lines = [np.outer(sizes, direction) for direction in (np.ones(dimension), ramp, ramp[::-1])]
-    scattered = [size * standard_normals(256, dimension, 0) for size in (0.01, 1, 3)]
-    return np.vstack(lines + scattered)
+    sizes, ramp = np.r_[-MAGNITUDES[2:9], MAGNITUDES[2:9]], np.arange(1, dimension + 1) / dimension
+    lines = [np.outer(sizes, x) for x in (np.ones(dimension), ramp, ramp[::-1], ramp - ramp.mean())]
+    return np.vstack(lines + [size * standard_normals(64, dimension, 0) for size in (0.3, 1, 3)])
 
 
 def _best_along_each_axis(surface: Surface, point: Array) -> Array:
@@ -67,16 +72,18 @@ def _units(surface: Surface, point: Array) -> Array:
     return units
 
 
-def other_modes(surface: Surface, main: Mode, suspects: Array) -> list[Mode]:
+def other_modes(surface: Surface, main: Mode, suspects: Array, scan: int) -> list[Mode]:
     """The modes, besides `main`, above `suspects`, its mirror images and scattered points."""
     mirrors = _mirror_images(main.point)
     mirrors = mirrors[~main.is_near(mirrors)]
     heights = surface.heights(mirrors)
     mirrors = mirrors[np.argsort(-heights)[: min(4, (heights > main.height - 1000).sum())]]
-    starts = np.vstack([suspects, mirrors, _scattered(surface, main)])
+    starts = np.vstack([suspects, mirrors, _scattered(surface, main), _bumps(surface, main, scan)])
     starts = _off_the_main_hill(surface, main, starts[surface.heights(starts) > -np.inf])
     found = newton_ascent(surface, starts, np.tile(main.frame, (len(starts), 1, 1)), [main])
-    return [mode for mode in found if mode is not main]
+    # At an edge the climb can stop on the main hill itself.
+    valleys = _along_chords(surface, main, np.array([mode.point for mode in found]))[0]
+    return [m for m, valley in zip(found, valleys, strict=True) if valley or m.height > main.height]
 
 
 def _mirror_images(point: Array) -> Array:
@@ -96,6 +103,29 @@ def _scattered(surface: Surface, main: Mode) -> Array:
     z = np.vstack([z, -z])
     far = (z * np.geomspace(10, 1000, len(z))[:, None]) @ main.frame.T
     offsets = np.vstack([far, z * (abs(main.point) + 3 * main.spread) - main.point])
+    return _offset(surface, main, offsets)
+
+
+def _bumps(surface: Surface, main: Mode, size: int) -> Array:
+    """The few points of a wide scan that lie highest above the mode's parabola.
+
+    It runs in random directions, and along the axes and the diagonal, at all distances.
+    """
+    dimension = len(main.point)
+    z = standard_normals(size, dimension, 3)
+    lines = np.vstack([np.eye(dimension), np.ones(dimension)]) @ main.inverse_frame.T
+    z[::4] = np.resize(np.vstack([lines, -lines]), z[::4].shape)
+    radii = np.geomspace(*SCAN_RADII, size)
+    points = _offset(
+        surface, main, z * (radii / np.hypot.reduce(z, axis=1))[:, None] @ main.frame.T
+    )
+    parabola = (((points - main.point) @ main.inverse_frame.T) ** 2).sum(axis=1) / 2
+    share = (main.height - surface.heights(points) + dimension) / (parabola + dimension)
+    return points[np.argsort(share)[: min(3, (share < 0.99).sum())]]
+
+
+def _offset(surface: Surface, main: Mode, offsets: Array) -> Array:
+    """Points at these offsets from the mode, but not far off on a logarithmic axis."""
     bounded = np.array([axis.bounded for axis in surface.axes])
     return main.point + np.where(
         bounded, offsets.clip(-LONGEST_LOG_STEP, LONGEST_LOG_STEP), offsets
@@ -108,22 +138,17 @@ def _off_the_main_hill(surface: Surface, main: Mode, points: Array) -> Array:
     A point is dropped once the surface is concave between it and the mode. So in a regression
     with a concave log posterior, all are gone after a few steps.
     """
-    kept = [points[:0]]
-    for step in range(MOST_STEPS + 1):
-        if step >= FEWEST_STEPS or step == 0:
-            valley, concave = _along_chords(surface, main, points)
-            if step == MOST_STEPS or step == 0:  # what starts behind a valley could leap over it
-                kept.append(points[valley & _is_high(surface, main, points, step)])
-            if step:
-                points = points[~concave]
-        if not len(points):
-            break
+    # A point that starts high and behind a valley could leap over it.
+    high = points[surface.heights(points) > main.height - 100]
+    behind_valley = high[_along_chords(surface, main, high)[0]]
+    for step in range(MOST_STEPS):
         points = _gradient_step(surface, main, points)
-    return np.vstack(kept)
-
-
-def _is_high(surface: Surface, main: Mode, points: Array, step: int) -> Mask:
-    return surface.heights(points) > (-np.inf if step else main.height - 100)
+        if step + 1 >= FEWEST_STEPS:
+            valley, concave = _along_chords(surface, main, points)
+            points, valley = points[~concave], valley[~concave]
+            if not len(points):
+                break
+    return np.vstack([behind_valley, points[valley]])
 
 
 def _along_chords(surface: Surface, main: Mode, points: Array) -> tuple[Mask, Mask]:

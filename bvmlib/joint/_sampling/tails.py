@@ -13,7 +13,7 @@ from bvmlib.joint.surface import Surface
 RADII = 3 * 2.0 ** np.arange(14)  # in standard deviations
 RANDOM_RAYS = 16
 HOPELESS = 300.0  # a ray ends this far below the mode
-LEVEL = 2.0  # within this of the mode, at 12 standard deviations, a ray is level
+LEVEL = 0.5  # a ray is level if it stays within this of the mode for 12 standard deviations
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,13 +30,15 @@ class Rays:
         best = np.argsort(-self.heights[ray, k + 1])[:4]
         return self.mode.point + RADII[k[best] + 1, None] * self.directions[ray[best]]
 
-    def level(self, as_far_as: float) -> tuple[Array, bool] | None:
+    def level(self) -> tuple[Array, bool] | None:
         """A direction in which the surface does not fall, and whether the opposite is one too."""
-        reach = (self.heights > -LEVEL).cumprod(axis=1).sum(axis=1)
+        reach = (abs(self.heights) < LEVEL).cumprod(axis=1).sum(axis=1)
         ray = reach.argmax()
-        if reach[ray] < RADII.searchsorted(as_far_as, "right"):
+        # If the search stalled, its frame may have shrunk until every direction looks level.
+        falls = (self.heights[:, :3] < -2) & (self.heights[:, :3] > -np.inf)
+        if reach[ray] < (3 if self.mode.converged else 1) or not falls.any():
             return None
-        return self.directions[ray], bool(reach[ray - len(reach) // 2] >= min(reach[ray], 3))
+        return self.directions[ray], bool(reach[ray - len(reach) // 2] >= max(reach[ray] - 1, 1))
 
     def share_beyond(self, radius: float) -> float:
         """Roughly what lies further out, of the mass and the variance together."""
