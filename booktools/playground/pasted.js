@@ -21,7 +21,12 @@ class Refusal extends Error {
   }
 }
 
-const tidy = (text) => text.replace(/^[\s;]+/, "").replace(/[,;]$/, "").trim().replace(/^"(.*)"$/, "$1").trim();
+// Without the empty cells around it, a closing comma, and quotes.
+function tidy(text) {
+  const [filled] = text.match(/[^\s;](.*[^\s;])?/s) ?? [""];
+  return filled.replace(/,$/, "").replace(/^"([^"]*)"$/, "$1").trim();
+}
+
 const marksOf = (text) => [".", ","].filter((mark) => SPELLINGS[mark].test(text.replace(/[−–]/g, "-")));
 const valueOf = (text, mark) =>
   Number(text.replace(/[−–]/g, "-").replaceAll(OTHER_MARK[mark], "").replace(/[\s'’]/g, "").replace(",", "."));
@@ -36,12 +41,12 @@ function cellsOfRow({ value, line }) {
   return texts.map((text) => ({ value: tidy(text), line })).filter((cell) => cell.value);
 }
 
-function cellsOfColumn(lines) {
-  // A plain space groups digits only if some line shows that there is one column.
-  const separator = lines.every(({ value }) => value.includes(" ")) ? /[\t; ]/ : /[\t;]/;
-  const wide = lines.find(({ value }) => separator.test(value) && /\d/.test(value));
-  if (wide && wide.value.split(separator).filter((text) => /\d/.test(text) || /[\t;]/.test(wide.value)).length > 1)
-    throw new Refusal("columns", wide);
+function cellsOfColumn(lines, heading) {
+  // A space or a comma is taken to be inside a number, unless it divides every line.
+  const dividesAll = (mark) => lines.every(({ value }) => value.includes(mark));
+  const isTable = dividesAll(" ") || (/\S,\S/.test(heading) && dividesAll(","));
+  const wide = lines.find(({ value }) => isTable || /[\t;]/.test(value));
+  if (wide) throw new Refusal("columns", wide);
   return lines;
 }
 
@@ -63,12 +68,12 @@ function readNumbers(pasted, supports = () => true, chosenMark = "") {
   const lines = pasted
     .replace(/\p{Cf}/gu, "")
     .split(/\r\n|[\r\n\u2028]/)
-    .map((text, k) => ({ value: tidy(text.trim()), line: k + 1 }))
+    .map((text, k) => ({ value: tidy(text), line: k + 1 }))
     .filter(({ value }) => value);
   const isHeading = ({ value }) => /^[([]?\p{L}/u.test(value) && !MISSING.test(value);
   const heading = lines.length > 1 && isHeading(lines[0]) ? lines.shift().value : "";
-  const isRow = lines.length === 1 && !/[\t;]/.test(heading);
-  const cells = isRow ? cellsOfRow(lines[0]) : cellsOfColumn(lines);
+  const isRow = lines.length === 1 && !/[\t;]|\S,\S/.test(heading);
+  const cells = isRow ? cellsOfRow(lines[0]) : cellsOfColumn(lines, heading);
   if (cells.length > MOST_VALUES) throw new Refusal("many", { most: MOST_VALUES });
   for (const cell of cells) {
     cell.marks = marksOf(cell.value);

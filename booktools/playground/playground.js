@@ -23,7 +23,8 @@ class Playground extends Controls {
     this.pen = new Pen(this.find(".bvm-drawing-area"), this, 0);
     this.listen();
     root.hidden = false;
-    if (!this.followLink()) this.open(root.dataset.setting);
+    const isArriving = performance.getEntriesByType("navigation")[0]?.type === "navigate"; // and not reloading
+    if (!this.followLink(isArriving)) this.open(root.dataset.setting);
     new ResizeObserver(() => this.paint()).observe(this.find(".bvm-panels"));
   }
 
@@ -65,7 +66,10 @@ class Playground extends Controls {
     });
     on("share", "click", () => this.share());
     for (const type of ["change", "click"]) this.root.addEventListener(type, ({ target }) => target.name && this.rest());
-    window.addEventListener("hashchange", () => this.followLink());
+    window.addEventListener("hashchange", () => {
+      clearTimeout(this.timer);
+      this.followLink(true);
+    });
   }
 
   // New data open at their full size.
@@ -82,13 +86,16 @@ class Playground extends Controls {
     this.isUsed = false;
   }
 
-  followLink() {
+  followLink(scroll) {
     const start = `#${this.root.id}?`;
     if (!location.hash.startsWith(start)) return false;
     if (this.playing) this.pause();
     this.open(location.hash.slice(start.length));
     // Typesetting moves the text, so wait for it as places.js does.
-    Promise.resolve(window.pageReady).then(() => this.root.scrollIntoView({ behavior: "instant" }));
+    Promise.resolve(window.pageReady).then(() => {
+      if (scroll) this.root.scrollIntoView({ behavior: "instant" });
+      this.showAddress();
+    });
     return true;
   }
 
@@ -148,12 +155,17 @@ class Playground extends Controls {
     write(this.find(".bvm-share [role=status]"), "");
   }
 
-  // When the reader lets go: a solution counts, and the address follows, so a reload loses nothing.
+  // When the reader lets go.
   rest() {
     this.showChallenges(true);
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => history.replaceState(history.state, "", this.link), ADDRESS_DELAY);
-    window.addEventListener("hashchange", () => clearTimeout(this.timer), { once: true });
+    this.timer = setTimeout(() => this.showAddress(), ADDRESS_DELAY);
+  }
+
+  // So that neither a reload nor a change of language loses the drawing.
+  showAddress() {
+    history.replaceState(history.state, "", this.link);
+    for (const edition of document.querySelectorAll("a.bvm-edition")) edition.hash = location.hash;
   }
 
   showSetting() {
