@@ -23,19 +23,20 @@ Sampler = Callable[[int, np.random.Generator], np.ndarray]
 
 # The name, the sampler, and for each dimension the number of runs.
 CASES: list[tuple[str, Sampler, dict[int, int]]] = [
-    ("independent, 1 x 200", partial(autoregressive, 0, 1, 200), {1: 2000, 5: 400}),
-    ("independent, 4 x 1000", partial(autoregressive, 0, 4, 1000), {1: 2000, 5: 400, 20: 200}),
-    ("AR(-0.5), 4 x 1000", partial(autoregressive, -0.5, 4, 1000), {1: 1000, 5: 300}),
-    ("AR(0.5), 4 x 1000", partial(autoregressive, 0.5, 4, 1000), {1: 1000, 20: 100}),
-    ("AR(0.9), 1 x 1500", partial(autoregressive, 0.9, 1, 1500), {1: 2000}),
-    ("AR(0.9), 4 x 1000", partial(autoregressive, 0.9, 4, 1000), {1: 1000, 5: 300, 20: 100}),
-    ("AR(0.99), 4 x 4000", partial(autoregressive, 0.99, 4, 4000), {1: 1000}),
-    ("AR(0.99), 4 x 25000", partial(autoregressive, 0.99, 4, 25000), {1: 500, 5: 200}),
-    ("Metropolis, 4 x 1000", partial(metropolis, 4, 1000), {1: 500, 5: 300}),
-    ("Metropolis, 4 x 10000", partial(metropolis, 4, 10000), {1: 200, 5: 100, 20: 100}),
-    ("emcee, 32 x 400", partial(ensemble, 32, 400), {1: 200, 2: 200}),
-    ("emcee, 32 x 2000", partial(ensemble, 32, 2000), {1: 60, 5: 60}),
-    ("emcee, 64 x 5000", partial(ensemble, 64, 5000), {20: 30}),
+    ("independent, 1 x 200", partial(autoregressive, 0, 1, 200), {1: 1000, 5: 200}),
+    ("independent, 4 x 1000", partial(autoregressive, 0, 4, 1000), {1: 1000, 5: 200, 20: 100}),
+    ("AR(-0.5), 4 x 1000", partial(autoregressive, -0.5, 4, 1000), {1: 500, 5: 100}),
+    ("AR(0.5), 4 x 1000", partial(autoregressive, 0.5, 4, 1000), {1: 500, 5: 100}),
+    ("AR(0.9), 1 x 1500", partial(autoregressive, 0.9, 1, 1500), {1: 1000}),
+    ("AR(0.9), 4 x 1000", partial(autoregressive, 0.9, 4, 1000), {1: 500, 5: 100, 20: 200}),
+    ("AR(0.99), 4 x 4000", partial(autoregressive, 0.99, 4, 4000), {1: 500}),
+    ("AR(0.99), 4 x 25000", partial(autoregressive, 0.99, 4, 25000), {1: 300, 5: 100}),
+    ("Metropolis, 4 x 1000", partial(metropolis, 4, 1000), {1: 500, 5: 100}),
+    ("Metropolis, 4 x 10000", partial(metropolis, 4, 10000), {1: 100, 20: 50}),
+    ("Metropolis, 5% accepted, 4 x 4000", partial(metropolis, 4, 4000, scale=25), {1: 200}),
+    ("emcee, 32 x 400", partial(ensemble, 32, 400), {1: 100, 2: 100}),
+    ("emcee, 32 x 2000", partial(ensemble, 32, 2000), {5: 40}),
+    ("emcee, 64 x 6000", partial(ensemble, 64, 6000), {20: 12}),
 ]
 
 
@@ -76,7 +77,7 @@ def power(part: str) -> None:
         ("AR(0.9), 4 x 20000", partial(autoregressive, 0.9, 4, 20000)),
     ]
     for name, sampler in cases:
-        for d, runs in {1: 200, 5: 100, 20: 40}.items() if part in name else ():
+        for d, runs in {1: 200, 5: 50, 20: 20}.items() if part in name else ():
             for fault in ["shift 0.1", "scale 1.1", "correlation 0.2"][: 2 if d == 1 else 3]:
                 rng = np.random.default_rng(d)
                 samples = (spoiled(sampler(d, rng), fault) for _ in range(runs))

@@ -14,8 +14,9 @@ from bvmlib.draws.report import DrawsComparison
 from bvmlib.joint import JointPosterior
 from bvmlib.messages import translate
 
-# The chance of a false alarm. All gaps of a comparison share it equally (Bonferroni).
-ALPHA = 0.05
+# All gaps of a comparison share this chance of a false alarm equally (Bonferroni). It is below
+# the 5% promised, because estimates of the effective size are a little too large on average.
+ALPHA = 0.03
 # The error in the cdf of `JointPosterior.transform`, which rests on weighted points.
 TRANSFORM_ERROR = 0.002
 

@@ -15,10 +15,10 @@ def autoregressive(rho: float, chains: int, length: int, d: int, rng: Any) -> np
     return signal.lfilter([1], [1, -rho], steps, axis=1)
 
 
-def metropolis(chains: int, length: int, d: int, rng: Any) -> np.ndarray:
-    """A random walk with steps of 2.4 / √d, started in equilibrium."""
+def metropolis(chains: int, length: int, d: int, rng: Any, scale: float = 2.4) -> np.ndarray:
+    """A random walk with steps of `scale` / √d, started in equilibrium."""
     x = rng.standard_normal((chains, d))
-    draws = rng.normal(0, 2.4 / np.sqrt(d), (length, chains, d))
+    draws = rng.normal(0, scale / np.sqrt(d), (length, chains, d))
     for step, allowance in zip(draws, 2 * rng.exponential(size=(length, chains)), strict=True):
         step += x
         rejected = (step * step - x * x).sum(axis=1) > allowance
