@@ -18,6 +18,7 @@ from bvmlib.models.calling import FAILURES, by_number
 TRIAL_POINTS = np.array([-0.4, 0.3, 0.9, 1.1, -1.3, 0.6, 1.7])  # in free coordinates
 MANY_TERMS = 60  # from here on, a polynomial is quicker than the formula
 TEMPORARIES = 3  # arrays that a typical expression holds at once
+EXPONENTIALS = (np.exp, np.expm1, np.exp2, np.power, np.float_power, np.cosh, np.sinh)
 
 
 class Column(np.ndarray):
