@@ -3,9 +3,13 @@ PYTHON ?= python3
 RUN = .venv/bin/python -m
 READY = .venv/installed
 
-.PHONY: book test lab pdf public sweep test-install test-wasm bench clean
+.PHONY: book test test-online lab pdf public sweep test-install test-wasm bench clean
 
-book test lab pdf: $(READY)
+# make book LITE=no leaves out "Run in the browser".
+book: $(READY)
+	$(RUN) booktools book $(if $(filter no,$(LITE)),--without-lite)
+
+test test-online lab pdf: $(READY)
 	$(RUN) booktools $@
 
 # make public TO=../my-course-public

@@ -6,6 +6,7 @@ course:
   languages: [en, nl]  # the first is the site's root
   solutions: all       # or the chapters whose solutions are out: [1, 2], or []
   assignments: all     # or those that are out: [1-information], or []
+  run_in_browser: true # false leaves out JupyterLite and its buttons
   translations:        # of the title and the parts; a text not listed here stays as it is
     nl:
       "The Bernstein–von Mises theorem": "De stelling van Bernstein–von Mises"

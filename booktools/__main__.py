@@ -57,6 +57,12 @@ def report_messages() -> bool:
     return catalogue.report()
 
 
+def test_online() -> bool:
+    from booktools.lite.online import check_online  # `book` does without Playwright and IPython.
+
+    return check_online()
+
+
 def open_lab(language: str | None) -> bool:
     language = language or editions()[0].language
     folder = ROOT / "notebooks" / language
@@ -72,11 +78,15 @@ def main() -> int:
         ("pdf", print_book, "build the PDFs in _build/pdf, and add them to the site"),
         ("public", write_public_copy, "write a copy of the repository that is safe to publish"),
         ("test", run_tests, "run ruff, mypy, eslint, the chapters and pytest"),
+        ("test-online", test_online, "run the built site's notebooks on the real Pyodide"),
         ("lab", open_lab, "open the chapters as notebooks in JupyterLab"),
         ("parity", parity.report, "compare translated pages with the English"),
         ("messages", report_messages, "list what the Dutch catalogue lacks"),
     ]:
         commands.add_parser(name, help=purpose, description=purpose).set_defaults(run=run)
+    commands.choices["book"].add_argument(
+        "--without-lite", dest="lite", action="store_false", help="leave out “Run in the browser”"
+    )
     commands.choices["lab"].add_argument(
         "--language", choices=LANGUAGES, help="default: the first of the course"
     )

@@ -25,14 +25,16 @@ class Incidents:
     console_errors: list[str] = field(default_factory=list)
 
 
+def is_outside(url: str) -> bool:
+    """Whether a request for this address would leave the machine."""
+    parts = urlsplit(url)
+    local = parts.hostname in ("127.0.0.1", "localhost", "::1")
+    return not local and parts.scheme not in ("file", "data", "blob", "about")
+
+
 def watch(page: Page) -> Incidents:
     """Abort and record requests that leave this machine, and record errors."""
     incidents = Incidents()
-
-    def is_outside(url: str) -> bool:
-        parts = urlsplit(url)
-        local = parts.hostname in ("127.0.0.1", "localhost", "::1")
-        return not local and parts.scheme not in ("file", "data", "blob", "about")
 
     def abort(route: Route) -> None:
         incidents.outside_requests.append(route.request.url)

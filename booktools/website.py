@@ -10,6 +10,7 @@ from booktools.assignments import released, write_assignments
 from booktools.bundle import build_wheel, write_downloads
 from booktools.contents import Contents, contents_of, digest
 from booktools.editions import BUILD, ROOT, SITE, Edition
+from booktools.lite.site import write_lite
 from booktools.pdf import is_current
 from booktools.slides.deck import write_slides
 from booktools.slides.source import languages_with_slides
@@ -80,16 +81,21 @@ def assemble(scratch: Path, contents: Contents, wheel: Path, with_pdf: bool) -> 
         print(f"{edition.pdf.name} is out of date, so the site leaves it out: make pdf")
 
 
-def build_site() -> bool:
-    """Build into `_build/html`; true if no page gave a warning."""
+def build_site(lite: bool = True) -> bool:
+    """Build into `_build/html`; true if no page gave a warning.
+
+    Without `lite` the notebooks do not run in the browser, whatever `_config.yml` says.
+    """
     course = load_course()
+    lite = lite and course.run_in_browser
     withdraw_site(out := what_is_out(course))
     editions = [contents_of(course, language) for language in course.languages]
     printed = [contents.language for contents in editions if is_current(contents)]
     downloads = {
         "pdf_languages": printed,
         "slide_languages": languages_with_slides(course),
-        "has_assignments": bool(released(course)),
+        "assignments": released(course),
+        "lite": lite,
     }
     BUILD.mkdir(exist_ok=True)
     with TemporaryDirectory(dir=BUILD) as name:
@@ -108,6 +114,8 @@ def build_site() -> bool:
             ]
             for job in jobs:
                 job.result()
+        if lite:
+            write_lite(scratch / "html", course, wheel)
         if SITE.exists():
             shutil.rmtree(SITE)
         PUBLISHED.write_text("\n".join(sorted(out)), "utf-8")

@@ -15,7 +15,7 @@ import yaml
 from bvmlib.book import SOURCES
 from bvmlib.messages import LANGUAGES
 
-_SETTINGS = ("languages", "solutions", "assignments", "translations")
+_SETTINGS = ("languages", "solutions", "assignments", "run_in_browser", "translations")
 _JUPYTER_BOOK_SETTINGS = (
     "title", "author", "copyright", "description", "logo", "exclude_patterns",
     "only_build_toc_files", "execute", "parse", "html", "latex", "launch_buttons", "repository",
@@ -66,6 +66,8 @@ class Course:
         The names of the pages whose solutions are out.
     assignments : tuple of str or None
         The assignments that are out, or None for all. See `released_assignments`.
+    run_in_browser : bool
+        Whether the site offers to run the notebooks in the browser.
     translations : mapping
         For each language, its words for the title and for the captions of the parts.
     """
@@ -77,6 +79,7 @@ class Course:
     pages: tuple[Page, ...]
     solutions: frozenset[str]
     assignments: tuple[str, ...] | None
+    run_in_browser: bool
     translations: Mapping[str, Mapping[str, str]]
 
     def translated(self, text: str, language: str) -> str:
@@ -153,6 +156,7 @@ def load_course(root: Path = SOURCES) -> Course:
         pages=pages,
         solutions=_solutions(settings, pages),
         assignments=None if assignments is None else tuple(assignments),
+        run_in_browser=_switch(settings, "run_in_browser"),
         translations=_translations(settings),
     )
 
@@ -199,6 +203,14 @@ def _text(config: dict[str, Any], key: str) -> str:
     if not isinstance(text := config.get(key, ""), str):
         raise ValueError(f'{key} in _config.yml must be one text, such as {key}: "A and B"')
     return " ".join(text.split())
+
+
+def _switch(settings: dict[str, Any], key: str) -> bool:
+    """A setting that is on unless it is turned off, in any of YAML's words."""
+    word, words = str(settings.get(key, "true")).lower(), yaml.SafeLoader.bool_values
+    if word not in words:
+        raise ValueError(f"course.{key} in _config.yml must be true or false, not {word!r}")
+    return words[word]
 
 
 def _selection(settings: dict[str, Any], key: str) -> list[str] | None:

@@ -16,8 +16,8 @@ jobs:
   build:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
           cache: pip
@@ -28,7 +28,17 @@ jobs:
           xargs sudo apt-get install --yes --no-install-recommends < booktools/tex-packages.txt
           make pdf
       - run: make book
-      - uses: actions/upload-pages-artifact@v3
+      - name: Run the notebooks on the real Pyodide
+        id: online
+        continue-on-error: true
+        timeout-minutes: 60
+        run: make test-online
+      - name: Leave out "Run in the browser", since that test did not pass
+        if: steps.online.outcome != 'success'
+        run: |
+          echo '::warning::make test-online failed, so the site has no "Run in the browser".'
+          make book LITE=no
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
 
@@ -43,4 +53,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

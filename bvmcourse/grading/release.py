@@ -11,6 +11,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from bvmcourse.grading.masters import Assignment, assignment_names, digest, load_assignment
 from bvmcourse.grading.submissions import sealed
+from bvmcourse.notebooks.digests import typed_digest
 from bvmcourse.settings import Course, load_course
 from bvmlib.messages import speaking, translate
 
@@ -59,6 +60,7 @@ def released_notebook(assignment: Assignment, language: str, course: Course) -> 
             # With this tag an error does not stop Run All, which therefore reaches the check.
             cell.metadata.tags = ["raises-exception"]
     notebook.metadata.bvm.update(format=RELEASE_FORMAT, released=_contents(notebook))
+    notebook.metadata.bvm_digest = typed_digest(notebook.cells)
     if course.author:
         notebook.metadata.authors = [{"name": course.author}]
     return notebook

@@ -1,6 +1,5 @@
 """Writing the notebooks of one edition to a folder."""
 
-import hashlib
 import json
 import re
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from typing import Any
 
 from bvmcourse.notebooks import numbers, references
 from bvmcourse.notebooks.cells import Cells, has_code
+from bvmcourse.notebooks.digests import typed_digest
 from bvmcourse.notebooks.files import copy_new, data_files, named_files
 from bvmcourse.notebooks.inline import Inline
 from bvmcourse.notebooks.literature import Literature
@@ -115,7 +115,7 @@ def notebooks(language: str = "en", course: Course | None = None) -> dict[str, N
                 about = {"title": title, "authors": [{"name": course.author}] * bool(course.author)}
                 contents[f"{page.name}.ipynb"] = {
                     "cells": cells,
-                    "metadata": _METADATA | about | {"bvm_digest": _digest(cells)},
+                    "metadata": _METADATA | about | {"bvm_digest": typed_digest(cells)},
                     "nbformat": 4,
                     "nbformat_minor": 5,
                 }
@@ -186,16 +186,10 @@ def _literally(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>&#]", lambda mark: f"&#{ord(mark[0])};", text).replace("$", r"\\$")
 
 
-def _digest(cells: list[dict[str, Any]]) -> str:
-    """Of all that can be typed or pasted. Jupyter adds an empty cell after the last that ran."""
-    typed = [("".join(cell["source"]), cell.get("attachments") or None) for cell in cells]
-    return hashlib.sha256(json.dumps([t for t in typed if t[0]]).encode()).hexdigest()[:16]
-
-
 def _digests(path: Path) -> tuple[str, str]:
     """That of a notebook as it was written and as it is now; empty if it is none of ours."""
     try:
         notebook = json.loads(path.read_bytes())
-        return notebook["metadata"]["bvm_digest"], _digest(notebook["cells"])
+        return notebook["metadata"]["bvm_digest"], typed_digest(notebook["cells"])
     except (OSError, ValueError, KeyError, TypeError):
         return "", ""

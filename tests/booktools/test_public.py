@@ -44,7 +44,10 @@ def test_copy_follows_the_settings_and_builds(toy, tmp_path):
     public.make("book")
     found = search(public.site, ["aardvark", "ibex"])
     assert "chapters/01-coins.html" in found["aardvark"]
-    assert found["ibex"] == [f"{BUNDLE}/bernstein-von-mises/assignments/1-first.ipynb"]
+    assert sorted(found["ibex"]) == [
+        f"{BUNDLE}/bernstein-von-mises/assignments/1-first.ipynb",
+        "lite/files/nl/assignments/1-first.ipynb",
+    ]
 
 
 def test_master_that_was_copied_elsewhere_stops_the_copy(toy, tmp_path):

@@ -1,10 +1,8 @@
 """Every page of the built site, as a reader meets it."""
 
 import re
-import threading
 import zipfile
-from functools import cache, partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from functools import cache
 from urllib.parse import unquote, urlsplit
 
 import nbformat
@@ -14,15 +12,17 @@ from bs4 import BeautifulSoup
 from booktools import browser
 from booktools.assignments import released
 from booktools.editions import BUNDLE, editions
+from booktools.lite.driver import serving
 from bvmcourse.notebooks import has_notebook
 from bvmcourse.settings import load_course
 from bvmlib.checks import find_check
 from bvmlib.checks.verdicts import NumberCheck
 from bvmlib.messages import speaking
-from tests.booktools.published import assignment_secrets, search, targets_of
+from tests.booktools.published import assignment_secrets, every_file, search, targets_of
 
 COURSE = load_course()
 PAGES = {f"{e.prefix}chapters/{p.stem}.html": (e, p) for e in editions() for p in e.pages()}
+FIRST = next(p.name for p in COURSE.pages[1:] if has_notebook(p.name, COURSE.languages[0]))
 LARGEST_PAGE = 1.5e6
 LARGEST_EDITION = 40e6
 CUT_OFF = """[...document.querySelectorAll("div.math > *, .pst-scrollable-table-container")]
@@ -148,19 +148,11 @@ def test_edition_is_small(site, edition):
     assert sum(f.stat().st_size for folder in folders for f in folder.rglob("*")) < LARGEST_EDITION
 
 
-class QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *arguments):
-        pass
-
-
 @pytest.fixture
 def under_sub_path(site):
     """The site's address on a server whose root is two folders up."""
-    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=site.parents[1]))
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    yield f"http://127.0.0.1:{server.server_port}/{site.parent.name}/{site.name}/"
-    server.shutdown()
-    server.server_close()
+    with serving(site.parents[1]) as address:
+        yield f"{address}{site.parent.name}/{site.name}/"
 
 
 @each_edition
@@ -170,11 +162,12 @@ def test_site_works_under_a_sub_path(page, under_sub_path, edition):
     page.wait_for_url(f"{top}chapters/index.html")
     page.locator("a.right-next").click()
     page.wait_for_url(f"{top}chapters/{COURSE.pages[1].name}.html")
+    page.goto(f"{top}chapters/{FIRST}.html")
     page.locator("article mjx-container").first.wait_for()
     page.locator(".dropdown-downloads button").click()
     with page.expect_download() as download:
         page.locator(".dropdown-downloads a").first.click()
-    assert download.value.suggested_filename == f"{COURSE.pages[1].name}.ipynb"
+    assert download.value.suggested_filename == f"{FIRST}.ipynb"
     page.goto(f"{top}search.html?q=Cauchy")
     assert page.locator("ul.search a").first.get_attribute("href").startswith("chapters/")
 
@@ -186,7 +179,7 @@ def test_front_page_opens_from_a_file(page, site):
 
 
 def test_notebook_is_saved_from_a_file(page, site):
-    name = COURSE.pages[1].name
+    name = FIRST
     page.goto((site / f"chapters/{name}.html").as_uri())
     page.locator(".dropdown-downloads button").click()
     with page.expect_download() as download:
@@ -213,6 +206,14 @@ def test_bundle_holds_all_that_a_student_needs(site, edition):
     expected |= {f"assignments/{name}.ipynb" for name in released(COURSE)}
     members = {name.partition("/")[2] for name in bundle.root.namelist()}
     assert {name for name in members if name.endswith(".ipynb")} == expected
+
+
+@each_edition
+def test_browser_has_the_notebooks_of_the_zip(site, edition):
+    with zipfile.ZipFile(site / edition.prefix / BUNDLE) as bundle:
+        names = [n for n in bundle.namelist() if n.count("/") > 1 and not n.endswith("/")]
+        expected = {name.partition("/")[2]: bundle.read(name) for name in names}
+    assert every_file(site / "lite/files" / edition.language) == expected
 
 
 def test_no_assignment_secret_is_published(site):

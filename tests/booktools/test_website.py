@@ -11,6 +11,7 @@ from booktools.editions import BUNDLE
 from tests.booktools.published import every_file, parse, search, words
 from tests.booktools.toy import DIRECTIVES, Toy
 
+LAB = "lite/lab/index.html"
 TITLE, AUTHOR = "Kans & <b>toeval</b> 100%", "Sectie <Stochastiek> & co"
 
 
@@ -50,7 +51,10 @@ def test_what_is_out_is_everywhere(term):
         "chapters/01-coins.ipynb",
     )
     assert all(any(name.endswith(end) for name in found["aardvark"]) for end in endings)
-    assert found["ibex"] == [f"{BUNDLE}/bernstein-von-mises/assignments/1-first.ipynb"]
+    assert sorted(found["ibex"]) == [
+        f"{BUNDLE}/bernstein-von-mises/assignments/1-first.ipynb",
+        "lite/files/nl/assignments/1-first.ipynb",
+    ]
     assert f"{BUNDLE}/bernstein-von-mises/chapters/data/tosses.csv" in found["HTTH"]
 
 
@@ -137,6 +141,35 @@ def test_changed_data_rerun_only_their_pages(term):
     toy.write("chapters/data/tosses.csv", "TTTT")
     assert re.findall(r"\[nl\] chapters/(.*)", toy.make("book")) == ["01-coins", "my-notes"]
     assert "tosses: TTTT" in parse(toy.site / "chapters/01-coins.html").text
+
+
+def test_button_and_assignments_lead_to_the_edition_in_the_browser(term):
+    def links(path):
+        return [link["href"] for link in parse(path).select("a[href*='lite/']")]
+
+    address = "lite/lab/index.html?path=nl/"
+    assert links(term.before / "nl/chapters/01-coins.html") == [
+        f"../../{address}chapters/01-coins.ipynb"
+    ]
+    assert links(term.after / "chapters/index.html") == [
+        f"../{address}chapters/index.ipynb",
+        f"../{address}assignments/1-first.ipynb",
+    ]
+    assert links(term.after / "chapters/proof.html") == []
+    assert (term.after / "lite/files/nl/chapters/data/tosses.csv").read_text() == "HTTH"
+
+
+def test_running_in_the_browser_can_be_turned_off(term):
+    toy = term.toy
+    toy.configure(repository={"url": "https://github.com/owner/name", "branch": "main"})
+    toy.make("book")
+    assert "https://mybinder.org/v2/gh/owner/name/main?" in (toy.site / LAB).read_text("utf-8")
+    for is_on, options in ((True, ["--without-lite"]), (False, [])):
+        toy.set(run_in_browser=is_on)
+        toy.make("book", *options)
+        assert not (toy.site / "lite").exists()
+        assert search(toy.site / "chapters", ["lite/lab", "in de browser"]) == {}
+    assert "nothing to test" in toy.make("test-online")
 
 
 def test_plain_jupyter_book_follows_the_settings(term):

@@ -75,6 +75,18 @@ def test_solutions_as_people_type_them(load, written, pages):
     assert load(f"course:\n  solutions: {written}").solutions == pages
 
 
+def test_running_in_the_browser_is_on_unless_turned_off(load):
+    assert load().run_in_browser
+    for word, is_on in {
+        "true": True,
+        "Yes": True,
+        "False": False,
+        "no": False,
+        "off": False,
+    }.items():
+        assert load(f"course:\n  run_in_browser: {word}").run_in_browser is is_on
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_file_as_windows_saves_it(load, encoding):
     course = load("title: 2027\r\nauthor: Sectie één\r\n", encoding=encoding)
@@ -94,6 +106,8 @@ def test_file_as_windows_saves_it(load, encoding):
         ("course:\n  solutions:[1]", "name: value"),
         ("course:\n  languages: [de]", "Choose from: en, nl"),
         ("course:\n  languages: []", "is empty"),
+        ("course:\n  run_in_browser: flase", "run_in_browser in _config.yml must be true or false"),
+        ("run_in_browser: false", "indent `run_in_browser:`"),
         ("title: Statistics: a course", "quotes around a text with a colon"),
         ("author: [A, B]", "must be one text"),
     ],
