@@ -79,14 +79,14 @@ def _drawing(name: str) -> str:
         "posterior": N_("posterior, rescaled"),
         "zero": N_("prior is 0"),
     }
-    return f"""<div class="bvm-panels"><div class="bvm-panel">{_legend(legend)}
+    return f"""<div class="bvm-panels bvm-drawing"><div class="bvm-panel">{_legend(legend)}
 <div class="bvm-picture">
 <div class="bvm-drawing-area" tabindex="0" role="slider" aria-orientation="vertical"
  aria-valuenow="0" aria-label="{_label("draw")}" aria-describedby="{escape(name)}-keys">
-</div><svg aria-hidden="true"></svg>
-<span class="bvm-invitation" aria-hidden="true">✎ {_label("invitation")}</span>
+</div>
 <input type="range" name="truth" min="1" max="99" autocomplete="off"
- aria-label="{_label("truth")}">
+ aria-label="{_label("truth")}"><svg aria-hidden="true"></svg>
+<span class="bvm-invitation" aria-hidden="true">✎ {_label("invitation")}</span>
 <p class="bvm-notice" role="status"></p>
 <p class="bvm-keys" id="{escape(name)}-keys">{_label("keys")}</p></div></div></div>"""
 
@@ -145,8 +145,8 @@ def _slider(name: str, least: int, most: int) -> str:
 
 def _legend(labels: dict[str, str]) -> str:
     entries = "".join(
-        f'<span><svg aria-hidden="true"><path class="bvm-{role}" d="M2 6H24"/></svg>'
-        f"{_text(label)}</span>"
+        f'<span data-role="{role}"><svg aria-hidden="true">'
+        f'<path class="bvm-{role}" d="M2 6H24"/></svg>{_text(label)}</span>'
         for role, label in labels.items()
     )
     return f'<div class="bvm-legend">{entries}</div>'

@@ -3,6 +3,7 @@
 /* global HEADROOM, LARGE, PIECES, clamp, credibleInterval, heightAt, thetaAt */
 /* exported fixed, priorPanel, magnifiedPanel, historyPanel */
 
+const RUNS = 300;
 const EM = 13; // the size of the text; the margins of playground.css agree with these panels
 
 const fixed = (value, decimals) => value.toFixed(clamp(decimals, 0, 100)).replace(/^-(?=[0.]*$)/, "").replace("-", "−");
@@ -16,21 +17,32 @@ const label = (x, y, text, anchor = "middle") => `<text x="${x}" y="${y}" text-a
 
 // A line through [x, y], without the points that the eye would not miss.
 function polyline(points) {
+  const tenth = (value) => Math.round(10 * value) / 10;
+  const isNear = (a, b) => a && b && Math.abs(a[0] - b[0]) + Math.abs(a[1] - b[1]) < 1;
   let [path, last] = ["", null];
-  points.forEach(([x, y], k) => {
-    const next = points[k + 1];
-    const isNear = (other) => other && Math.abs(x - other[0]) + Math.abs(y - other[1]) < 1;
-    if (isNear(last) && isNear(next)) return;
-    path += `${last ? "L" : "M"}${x.toFixed(1)} ${y.toFixed(1)}`;
-    last = [x, y];
+  points.forEach((point, k) => {
+    if (isNear(point, last) && isNear(point, points[k + 1])) return;
+    path += `${last ? "L" : "M"}${tenth(point[0])} ${tenth(point[1])}`;
+    last = point;
   });
   return path;
 }
 
-// The posterior across a window, down to zero where the prior ends.
+// The posterior across a window, down to zero where the prior ends. Of each run of points on the
+// grid it takes the lowest and the highest, so that no peak or zero is lost.
 function outline({ theta, density }, [lower, upper]) {
-  const inside = [[theta[0], 0], ...theta.map((at, k) => [at, density[k]]), [theta.at(-1), 0]];
-  return inside.filter(([at]) => at >= lower && at <= upper);
+  const run = Math.ceil(theta.length / RUNS);
+  const points = [[theta[0], 0]];
+  for (let start = 0; start < theta.length; start += run) {
+    let [low, high] = [start, start];
+    for (let k = start; k < Math.min(start + run, theta.length); k++) {
+      if (density[k] < density[low]) low = k;
+      if (density[k] > density[high]) high = k;
+    }
+    for (const k of new Set([start, Math.min(low, high), Math.max(low, high)])) points.push([theta[k], density[k]]);
+  }
+  points.push([theta.at(-1), 0]);
+  return points.filter(([at]) => at >= lower && at <= upper);
 }
 
 // Round values, as many as have room for their labels.

@@ -8,7 +8,7 @@ const MAGNITUDES = [1e-100, 1e12]; // within these the figures keep their digits
 
 // A number with each decimal mark. The other mark, or a space, may group its digits in threes.
 const spelling = (mark, other) =>
-  new RegExp(`^[+-]?(?=${mark}?\\d)(\\d*|[1-9]\\d{0,2}([${other}\\s'’])\\d{3}(\\2\\d{3})*)(${mark}\\d*)?(e[+-]?\\d+)?$`, "i");
+  new RegExp(`^[-+−–]?(?=${mark}?\\d)(\\d*|[1-9]\\d{0,2}([${other}\\s'’])\\d{3}(\\2\\d{3})*)(${mark}\\d*)?(e[-+−–]?\\d+)?$`, "i");
 const SPELLINGS = { ".": spelling("\\.", ","), ",": spelling(",", ".") };
 const OTHER_MARK = { ".": ",", ",": "." };
 const MISSING = /^(na|n\/a|n\.?v\.?t\.?|nan|null|none|inf|infinity|true|false|waar|onwaar|err:\d+)$/i;
@@ -23,13 +23,17 @@ class Refusal extends Error {
 
 // Without the empty cells around it, a closing comma, and quotes.
 function tidy(text) {
+  if (!/[\s;"]|,$/.test(text)) return text;
   const [filled] = text.match(/[^\s;](.*[^\s;])?/s) ?? [""];
   return filled.replace(/,$/, "").replace(/^"([^"]*)"$/, "$1").trim();
 }
 
-const marksOf = (text) => [".", ","].filter((mark) => SPELLINGS[mark].test(text.replace(/[−–]/g, "-")));
-const valueOf = (text, mark) =>
-  Number(text.replace(/[−–]/g, "-").replaceAll(OTHER_MARK[mark], "").replace(/[\s'’]/g, "").replace(",", "."));
+const marksOf = (text) => [".", ","].filter((mark) => SPELLINGS[mark].test(text));
+
+function numberIn(text, mark) {
+  const plain = text.replaceAll(OTHER_MARK[mark], "").replace(",", ".");
+  return Number(plain) || Number(plain.replace(/[\s'’]/g, "").replace(/[−–]/g, "-"));
+}
 
 function cellsOfRow({ value, line }) {
   const row = value.replace(/^\[(.*)\]$/, "$1").trim();
@@ -91,7 +95,7 @@ function readNumbers(pasted, supports = () => true, chosenMark = "") {
     return chosenMark;
   }
   const values = cells.map((cell) => {
-    const value = valueOf(cell.value, markOf(cell));
+    const value = numberIn(cell.value, markOf(cell));
     const isZero = value === 0 && !/^[^e]*[1-9]/i.test(cell.value);
     if (!isZero && !(Math.abs(value) >= MAGNITUDES[0] && Math.abs(value) <= MAGNITUDES[1])) throw new Refusal("extreme", cell);
     if (!supports(value)) throw new Refusal("unsupported", { ...cell, isChosen });

@@ -174,6 +174,7 @@ class Playground extends Controls {
     for (const name of ["model", "prior", "centre", "width", "truth"]) this.field(name).value = setting[name];
     this.find("option[value=drawn]").disabled = !setting.heights;
     this.root.classList.toggle("bvm-drawn", Boolean(setting.heights));
+    this.root.classList.toggle("bvm-vanishing", heightsOf(setting).includes(0));
     const values = { centre: thetaAt(axis, setting.centre), width: ((axis[1] - axis[0]) * setting.width) / PIECES, truth: thetaAt(axis, setting.truth) };
     for (const [name, value] of Object.entries(values)) this.field(name).setAttribute("aria-valuetext", brief(value));
     for (const name of ["centre", "width"]) {
