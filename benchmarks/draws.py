@@ -1,6 +1,6 @@
 """False alarms, power and speed of `compare_draws`.
 
-python -m benchmarks.draws alarms|power|speed [PART OF A CASE'S NAME]
+python -m benchmarks.draws [alarms|power|speed [PART OF A CASE'S NAME]]
 """
 
 import sys
@@ -106,7 +106,18 @@ def speed(_: str) -> None:
                 seconds.append(time.process_time() - start)
             line += f", {function.__name__} {min(seconds):.3f} s"
         print(line, flush=True)
+    for d in (2, 5, 20):
+        post = bvm.joint_posterior(
+            lambda rates: 59 * np.log(rates) - rates,
+            bounds=[(0, np.inf)] * d,
+            names=[f"rate {k}" for k in range(d)],
+        )
+        start = time.process_time()
+        bvm.compare_draws(np.random.default_rng(0).gamma(60, size=(4, 1000, d)), post)
+        print(f"4 x 1000 x {d}, against a posterior: {time.process_time() - start:.2f} s")
 
 
 if __name__ == "__main__":
-    {"alarms": alarms, "power": power, "speed": speed}[sys.argv[1]]("".join(sys.argv[2:]))
+    studies = {"alarms": alarms, "power": power, "speed": speed}
+    for chosen in sys.argv[1:2] or studies:
+        studies[chosen]("".join(sys.argv[2:]))

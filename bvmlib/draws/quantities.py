@@ -1,6 +1,6 @@
 """The functions of the parameters whose draws are held against their reference distribution."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -56,8 +56,7 @@ class JointQuantities:
     def __init__(self, chains: Array, reference: Joint) -> None:
         self.chains, self.reference = chains, reference
         self.centre, self.scale, self.correlation = _location_and_shape(reference)
-        self.z = chains - self.centre[:, None, None]
-        self.z /= self.scale[:, None, None]
+        self.z = self._standardise(chains)
 
     def profiles(self) -> Iterator[Quantity]:
         """The quantities of which the whole distribution is compared: 2 d + 2 of them."""
@@ -79,34 +78,36 @@ class JointQuantities:
         # ... and in the spreads as a distance.
         radius = partial(_radius, np.linalg.cholesky(precision).T)
         label = translate("the Mahalanobis distance from the centre")
-        yield Quantity(label, radius(self.z), self._transform(radius) or stats.chi(len(names)))
+        yield Quantity(label, radius(self.z), self._distribution(radius, stats.chi(len(names))))
 
     def pairs(self) -> Iterator[tuple[str, str, Mask, float]]:
         """For each pair: its names, the draws in which it moves together, and their probability."""
+        points = None
+        if isinstance(self.reference, JointPosterior):
+            points = self.reference.density.weighted_points()
+            z = self._standardise(points.theta)
         for (i, first), (j, second) in combinations(enumerate(self.reference.names), 2):
-            lean = partial(_lean, self.correlation[i, j])
-            posterior = self._transform(lean, [i, j])
-            probability = 0.5 if posterior is None else float(posterior.sf(0))
-            yield first, second, lean([self.z[i], self.z[j]]) > 0, probability
+            together = partial(_move_together, i, j, self.correlation[i, j])
+            probability = 0.5 if points is None else float(points.average(together(z)))
+            yield first, second, together(self.z), probability
 
     def _linear(self, name: str, weights: Array, chosen_from: int = 0) -> Quantity:
         weights = weights / np.sqrt(weights @ self.correlation @ weights)
         function = partial(np.tensordot, weights, axes=1)
-        distribution = self._transform(function) or Normal(0, 1)
-        return Quantity(name, function(self.z), distribution, chosen_from)
+        return Quantity(
+            name, function(self.z), self._distribution(function, Normal(0, 1)), chosen_from
+        )
 
-    def _transform(
-        self, function: Callable[[Array], Array], needs: Sequence[int] = ()
-    ) -> Distribution | None:
-        """The posterior of a function of z, or of the rows that it `needs`; None for a normal."""
+    def _distribution(self, function: Callable[[Array], Array], if_normal: Any) -> Any:
+        """The distribution of a function of z under the reference."""
         if isinstance(self.reference, JointNormal):
-            return None
-        rows = needs or range(self.reference.dimension)
+            return if_normal
+        return self.reference.transform(lambda *theta: function(self._standardise(np.array(theta))))
 
-        def g(*theta: Array) -> Array:
-            return function(np.array([(theta[k] - self.centre[k]) / self.scale[k] for k in rows]))
-
-        return self.reference.transform(g)
+    def _standardise(self, theta: Array) -> Array:
+        z = theta.T - self.centre  # the parameters are on the first axis
+        z /= self.scale
+        return z.T
 
 
 def _location_and_shape(reference: Joint) -> tuple[Array, Array, Array]:
@@ -125,7 +126,7 @@ def _radius(whitening: Array, z: Array) -> Array:
     return np.sqrt(sum(np.tensordot(row, z, axes=1) ** 2 for row in whitening))
 
 
-def _lean(correlation: float, pair: Sequence[Array] | Array) -> Array:
-    """Positive where the pair's sum is further out than its difference, in their own units."""
+def _move_together(i: int, j: int, correlation: float, z: Array) -> Mask:
+    """Where the sum of a pair is further out than its difference, each in units of its own sd."""
     ratio = np.sqrt((1 + correlation) / (1 - correlation))
-    return abs(pair[0] + pair[1]) - ratio * abs(pair[0] - pair[1])
+    return abs(z[i] + z[j]) > ratio * abs(z[i] - z[j])
