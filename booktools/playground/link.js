@@ -1,7 +1,7 @@
 // A setting as the query in a link. A setting never holds the reader's own data.
 
 /* global LARGEST_N, LEVELS, MODELS, PIECES, PRESETS, sizesUpTo, thetaAt */
-/* exported USUAL_SETTING, queryOf, settingOf */
+/* exported USUAL_SETTING, queryIn, queryOf, settingOf */
 
 // `truth`, `centre` and `width` are in knots, so they keep their place when the axis changes.
 const USUAL_SETTING = { model: "poisson", truth: 30, seed: 1, n: 10, prior: "bell", centre: 55, width: 15, heights: null };
@@ -13,6 +13,13 @@ function queryOf({ model, truth, seed, n, prior, centre, width, heights }) {
   const drawing = heights?.map((height) => height.toString(36).padStart(DIGITS, "0")).join("");
   const shape = prior === "drawn" ? { drawing } : { centre, width };
   return String(new URLSearchParams({ model, theta0, seed, prior, ...shape, n }));
+}
+
+// The query for the playground `id` in a link's fragment, or null. Mail programs escape its signs,
+// and take the end of the sentence along.
+function queryIn(fragment, id) {
+  const plain = fragment.replace(/%(26|3D|3F)/gi, (sign) => decodeURIComponent(sign)).replaceAll("&amp;", "&");
+  return plain.startsWith(`#${id}?`) ? plain.slice(id.length + 2).replace(/[.,;)]+$/, "") : null;
 }
 
 // {setting, isDamaged}. What is absent or cannot be read stays as usual.

@@ -1,7 +1,7 @@
 // The playground's interface: it keeps the setting, the controls and the pictures in step.
 
 /* global Controls, Experiment, MODELS, OwnData, PIECES, Pen, fixed, heightAt, heightsOf, historyPanel */
-/* global judge, magnifiedPanel, priorPanel, queryOf, settingOf, thetaAt */
+/* global judge, magnifiedPanel, priorPanel, queryIn, queryOf, settingOf, thetaAt */
 /* exported startPlaygrounds */
 
 const ADDRESS_DELAY = 300; // ms; browsers limit how often a page may change its address
@@ -87,11 +87,12 @@ class Playground extends Controls {
   }
 
   followLink(scroll) {
-    const start = `#${this.root.id}?`;
-    if (!location.hash.startsWith(start)) return false;
+    const query = queryIn(location.hash, this.root.id);
+    if (query === null) return false;
     if (this.playing) this.pause();
-    this.open(location.hash.slice(start.length));
-    // Typesetting moves the text, so wait for it as places.js does.
+    this.open(query);
+    this.showAddress();
+    // Typesetting moves the text, and after it places.js may change the address.
     Promise.resolve(window.pageReady).then(() => {
       if (scroll) this.root.scrollIntoView({ behavior: "instant" });
       this.showAddress();
@@ -164,7 +165,7 @@ class Playground extends Controls {
 
   // So that neither a reload nor a change of language loses the drawing.
   showAddress() {
-    history.replaceState(history.state, "", this.link);
+    history.replaceState(history.state, "", new URL(this.link).hash);
     for (const edition of document.querySelectorAll("a.bvm-edition")) edition.hash = location.hash;
   }
 
@@ -191,12 +192,11 @@ class Playground extends Controls {
 
   showFigures() {
     const { estimate, distance, credible, wald, axis } = this.view;
-    // Enough decimals to tell the ends of each interval apart.
-    const lengths = [credible, wald, axis].filter(Boolean).map(([lower, upper]) => upper - lower);
-    const decimals = Math.max(3, 2 - Math.floor(Math.log10(Math.min(...lengths))));
-    const interval = (ends) => ends && `[${ends.map((end) => fixed(end, decimals)).join(", ")}]`;
+    // Enough decimals to tell the ends of an interval apart.
+    const decimals = ([lower, upper]) => Math.max(3, 2 - Math.floor(Math.log10(upper - lower)));
+    const interval = (ends) => ends && `[${ends.map((end) => fixed(end, decimals(ends))).join(", ")}]`;
     const figures = {
-      estimate: estimate === Infinity ? "∞" : estimate !== undefined && fixed(estimate, decimals),
+      estimate: estimate === Infinity ? "∞" : estimate !== undefined && fixed(estimate, decimals(wald ?? axis)),
       distance: distance !== undefined && fixed(distance, 4),
       credible: interval(credible),
       wald: interval(wald),

@@ -176,13 +176,26 @@ def test_a_link_restores_the_setting_and_the_drawing(playground):
 
 @pytest.mark.parametrize(
     "damage",
-    [drawing([500] * 101)[:-7], drawing([1200] * 101), "prior=constructor", "theta0=99", "n=", "x"],
+    [
+        drawing([500] * 101)[:-7],
+        drawing([1200] * 101),
+        "prior=constructor",
+        "theta0=99",
+        "n=",
+        "%E",
+    ],
 )
 def test_a_damaged_link_says_so_and_keeps_the_rest(playground, damage):
     playground.open(f"model=exponential&{damage}")
     expect(playground.notice).to_contain_text("could not be read")
     damaged = playground.figures()
     assert damaged == playground.open("model=exponential").figures() != NO_FIGURES
+
+
+def test_a_link_survives_a_mail_program(playground):
+    sent = playground.open("model=normal&theta0=-2&n=40").figures()
+    assert playground.open("model%3Dnormal&amp;theta0=-2%26n=40).").figures() == sent
+    expect(playground.notice).to_be_empty()
 
 
 def test_pasted_data_stay_in_the_page(playground):
