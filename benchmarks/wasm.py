@@ -1,4 +1,7 @@
-"""The slowest cells and explorers on wasm32: python -m benchmarks.wasm"""
+"""The slowest cells and explorers on wasm32: python -m benchmarks.wasm
+
+It needs tests/wasm/requirements.txt, and a quiet machine: wasm32 has no clock for CPU time.
+"""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,7 +21,7 @@ def main() -> None:
         {(name, label): cell["seconds"] for name in run for label, cell in run[name].items()}
         for run in runs
     )
-    print(f"{'CPU seconds':50} {'wasm32':>7} {'native':>7}")
+    print(f"{'seconds':50} {'wasm32':>7} {'native':>7}")
     rows = {name: [key for key in wasm if key[0] == name] for name in runs[0]}
     rows |= {"/".join(key): [key] for key in sorted(wasm, key=lambda key: -wasm[key])[:SLOWEST]}
     for name, keys in (rows | {"in all": list(wasm)}).items():

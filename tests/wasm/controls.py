@@ -10,7 +10,7 @@ def shown(widget):
 
 
 def change_each(widget):
-    """Take the next option of each menu and a new sample; the figures that each change shows."""
+    """Change each menu, slider and n, and draw a new sample; the figures after each change."""
     previews = []
     for control in shown(widget):
         revision = widget.player.preview.get("revision")
@@ -18,6 +18,8 @@ def change_each(widget):
             control.index = (control.index + 1) % len(control.options)
         elif isinstance(control, ipywidgets.IntSlider):
             control.value += 5
+        elif control is getattr(widget, "n", None):
+            control.show(control.read() - 1)
         elif isinstance(control, ipywidgets.Button):
             control.click()
         else:

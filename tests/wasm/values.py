@@ -34,7 +34,8 @@ def plain(value):
         return [[plain(line.get_xydata()) for line in ax.lines] for ax in value.axes]
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         names = [field.name for field in dataclasses.fields(value) if field.name[0] != "_"]
-        return {name: plain(getattr(value, name)) for name in names}
+        # How often a search called the formula is no result, and turns on the last bit.
+        return {name: plain(getattr(value, name)) for name in names if name != "evaluations"}
     return None
 
 
