@@ -86,7 +86,9 @@ class Formula:
             self._function = lambda *theta: function(_vector(theta))
         self._array_types: list[type[np.ndarray]] = [np.ndarray, Column]
         self._checked_up_to = -np.inf
-        trial = [axis.value(np.roll(TRIAL_POINTS, 3 * k)) for k, axis in enumerate(axes)]
+        # With as many points as parameters, a matrix product would pair the wrong axes.
+        free = TRIAL_POINTS[: -1 if len(axes) == len(TRIAL_POINTS) else None]
+        trial = [axis.value(np.roll(free, 3 * k)) for k, axis in enumerate(axes)]
         errors = [_error_of(partial(self._at_point, *point)) for point in zip(*trial, strict=True)]
         while self._array_types and _error_of(partial(self._in_columns, *trial)):
             del self._array_types[0]
@@ -100,7 +102,7 @@ class Formula:
             ) from errors[0]
         self(*trial)
         if self.terms == 1:  # it adds up its own terms, which then show only in its use of memory
-            at_once = len(TRIAL_POINTS) if self.vectorised else 1
+            at_once = len(free) if self.vectorised else 1
             self.work = _numbers_held(partial(self, *trial)) // (TEMPORARIES * at_once)
         self.work = max(self.work, self.terms)
         self.axes = tuple(replace(a, exponent=self._exponent(axes, k)) for k, a in enumerate(axes))
@@ -175,7 +177,7 @@ class Formula:
     def _in_columns(self, *theta: Array) -> Array:
         columns = [x[:, None].view(self._array_types[0]).copy() for x in theta]
         terms = self._call(*columns)
-        if terms.ndim == 3 and len(terms) != len(theta[0]):  # a term for each parameter
+        if terms.shape[1:] == (len(theta[0]), 1):  # a term for each parameter
             terms = terms.swapaxes(0, 1)
         if terms.ndim == 0 or len(terms) != len(theta[0]):
             raise ValueError("not one row for each point")

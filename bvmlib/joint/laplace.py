@@ -52,7 +52,10 @@ def laplace_evidence(post: Posterior | JointPosterior) -> float:
         limit = normal_limit(model, x, counts=counts, information="observed")
         mle = np.array([limit.mean()])
         log_likelihood = model.log_likelihood(x, mle[0], counts)
-        log_prior = prior.logpdf(mle)[0] - log_mass_within(prior, model.bounds)
+        log_prior = (
+            prior.logpdf(mle)[0] if prior.support[0] < mle[0] < prior.support[1] else -np.inf
+        )
+        log_prior -= log_mass_within(prior, model.bounds)
         log_volume = np.log(np.sqrt(2 * np.pi) * limit.std())
     elif isinstance(post, JointPosterior):
         mle = post.mle()

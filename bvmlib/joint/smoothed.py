@@ -9,9 +9,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
-from bvmlib._numerics.arrays import Array, ignore_fp_errors
+from bvmlib._numerics.arrays import Array, Mask, ignore_fp_errors
 from bvmlib._numerics.integrand import IntegrationError
 from bvmlib._numerics.moments import Moments
 from bvmlib.bayes.distribution import Distribution
@@ -22,9 +22,9 @@ from bvmlib.joint.weighted import WeightedPoints
 from bvmlib.messages import translate
 from bvmlib.results import Estimate
 
-SCORES = np.arange(-58, 59) / 16  # the knots are chosen from these
-FIRST_KNOTS = np.isin(abs(SCORES), [0, 1, 2, 2.875, 3.625])
-TOLERANCE = 5e-4, 1.5e-3  # in probability: the least and the most
+SCORES = np.linspace(-3.6, 3.6, 121)
+FIRST_KNOTS = 7
+TOLERANCE = 3e-4, 2e-3  # in probability: the least and the most
 MOST_UNDEFINED = 1e-4
 LARGEST_ATOM = 0.005
 
@@ -115,21 +115,18 @@ def smoothed(points: WeightedPoints, values: Array, axis: Axis) -> SmoothedDistr
     """The distribution of `values`, one for each point, which lie within the bounds of `axis`."""
     distinct, below = points.quantile_function(values)
     _refuse_atoms(distinct, below, points, values)
+    # Points of the true map: evenly spread in z, and also in x, for the gap between two modes.
     x = axis.free(np.interp(ndtr(SCORES), below, distinct))
-    usable = np.isfinite(x) & (np.diff(x, prepend=-np.inf) > 0)
-    x, z, is_knot = x[usable], SCORES[usable], FIRST_KNOTS[usable]
-    is_knot[[0, -1]] = True
+    x = x[np.isfinite(x)]
+    first_knots = x[np.linspace(0, len(x) - 1, FIRST_KNOTS).astype(int)]
+    x = np.union1d(x, np.linspace(x[0], x[-1], len(SCORES)))
+    z = ndtri(np.interp(axis.value(x), distinct, below))
+    rising = np.diff(z, prepend=-np.inf) > 1e-9
+    x, z = x[rising], z[rising]
     # A closer fit would follow the noise, and make the density wiggle.
-    noise = points.average(values < axis.value(np.median(x))).standard_error
-    tolerance = np.clip(5 * noise, *TOLERANCE)
-    while True:
-        spline = _monotone_spline(x[is_knot], z[is_knot])
-        misfit = abs(ndtr(spline(x)) - ndtr(z))
-        if misfit.max() < tolerance:
-            break
-        knots = np.flatnonzero(is_knot)
-        after = knots.searchsorted(misfit.argmax())
-        is_knot[(knots[after - 1] + knots[after]) // 2] = True
+    quantiles = np.interp([0.2, 0.35, 0.6, 0.75], below, distinct)
+    noise = max(points.average(values < quantile).standard_error for quantile in quantiles)
+    spline = _fitted_spline(x, z, np.isin(x, first_knots), np.clip(4 * noise, *TOLERANCE))
 
     def log_density(value: Array) -> Array:
         free = axis.free(value)
@@ -139,9 +136,22 @@ def smoothed(points: WeightedPoints, values: Array, axis: Axis) -> SmoothedDistr
         logs = np.log(slope) - score**2 / 2 - axis.log_slope(free)
         return np.where(np.isfinite(free), logs, -np.inf)
 
-    knots = axis.value(x[is_knot])
+    knots = axis.value(spline.x)
     fitted = normalise(log_density, (axis.low, axis.high), near=knots, kinks=knots)
     return SmoothedDistribution(fitted.batch, points, values)
+
+
+def _fitted_spline(x: Array, z: Array, is_knot: Mask, tolerance: float) -> Any:
+    """Halve the stretch with the worst fit, until all probabilities are within the tolerance."""
+    is_knot[[0, -1]] = True
+    while True:
+        knots = np.flatnonzero(is_knot)
+        spline = _monotone_spline(x[knots], z[knots])
+        misfit = abs(ndtr(spline(x)) - ndtr(z))
+        if misfit.max() < tolerance:
+            return spline
+        after = knots.searchsorted(misfit.argmax())
+        is_knot[(knots[after - 1] + knots[after]) // 2] = True
 
 
 def _monotone_spline(x: Array, z: Array) -> Any:

@@ -53,6 +53,10 @@ def plot_regions(
     >>> import bvmlib as bvm
     >>> outline = plot_regions(bvm.plot.figure()[1], bvm.JointNormal([0, 0], [[2, 1], [1, 1]]))
     """
+    if (count := distribution.dimension) != 2:
+        raise ValueError(
+            translate("regions can be drawn for two parameters, not {count}", count=count)
+        )
     if ax.get_autoscalex_on() or ax.get_autoscaley_on():
         a, b = slanted_grid(distribution, np.linspace(-4.5, 4.5, GRID_POINTS))
     else:

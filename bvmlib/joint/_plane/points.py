@@ -33,12 +33,11 @@ def weighted_points(density: Surface, modes: Sequence[Mode]) -> WeightedPoints:
         logs = density(u[rows, None], v) + lines.sinh.log_slope(rows, t)
         share = np.nan_to_num(np.exp(logs - lines.log_integrals[rows, None])) * width
         weights = share / lines.total(share.sum(axis=1))[rows, None] * np.exp(-(z[number] ** 2) / 2)
-        found.append(
-            [x[weights > 0] for x in np.broadcast_arrays(u[rows, None], v, weights, number)]
-        )
+        sets = (number + np.arange(POINTS_IN_PANEL)) % SETS
+        found.append([x[weights > 0] for x in np.broadcast_arrays(u[rows, None], v, weights, sets)])
         return []
 
     for part in blocks(LINES, 128):
         integrate_across(density, modes, all_u[part], 1e-4, summary=collect)
-    u, v, weights, number = map(np.concatenate, zip(*found, strict=True))
-    return WeightedPoints(np.array(density.point(u, v)), weights / weights.sum(), number % SETS)
+    u, v, weights, sets = map(np.concatenate, zip(*found, strict=True))
+    return WeightedPoints(np.array(density.point(u, v)), weights / weights.sum(), sets)

@@ -54,12 +54,12 @@ class Cubic:
         fit = lsqr(operator, weights - normal, iter_lim=FITTING_STEPS, x0=self.coefficients.ravel())
         return Cubic(fit[0].reshape(shape))
 
-    def along(self, direction: Array) -> tuple[Array, Array]:
+    def along(self, direction: Array, size: int) -> tuple[Array, Array]:
         """The values of ``direction @ z``, and their weights under the corrected normal.
 
-        This is a quadrature rule, the same in each set. `direction` has length 1.
+        Each set of them is a trapezoidal rule. `direction` has length 1.
         """
-        t = np.linspace(-8, 8, 257).repeat(SETS)
+        t = np.linspace(-8, 8, size)
         skew = self.coefficients @ direction @ direction @ direction
         weights = np.exp(-(t**2) / 2) * (1 + skew * (t**3 - 3 * t))
         return t, weights / weights.sum()

@@ -19,7 +19,7 @@ from bvmlib.joint.surface import Surface
 from bvmlib.joint.weighted import LEAST_ERROR, SETS, WeightedPoints, error_of_sum
 from bvmlib.results import Estimate, Estimates
 
-CONTROL_POINTS = 2**17
+CONTROL_POINTS, POINTS_FOR_MOMENTS = 2**17, 2**12
 
 
 class SampledDensity(JointDensity):
@@ -41,18 +41,20 @@ class SampledDensity(JointDensity):
         log_integral = logsumexp(sample.log_ratios) - np.log(ratios.sum())
         error = error_of_sum(sample.weights - self._control, _sets(sample.size))
         super().__init__(sample.surface, [mode], Estimate(log_integral, max(error, LEAST_ERROR)))
-        self.moments = [self._mean_and_sd(k) for k in range(len(mode.point))]
+        each = (self._of_one(k, POINTS_FOR_MOMENTS) for k in range(len(mode.point)))
+        self.moments = [points.mean_and_sd(points.theta[0]) for points in each]
 
     @ignore_fp_errors
-    def _mean_and_sd(self, k: int) -> tuple[Estimate | None, Estimate | None]:
+    def _of_one(self, k: int, control_points: int) -> WeightedPoints:
+        """For one parameter, the control needs only points on a line."""
         proposal, weights = self.sample.proposal, self.sample.weights
         spread = np.hypot.reduce(proposal.frame[k])
         t = self.sample.z @ proposal.frame[k] / spread
         if self._cubic:
-            more_t, more_weights = self._cubic.along(proposal.frame[k] / spread)
+            more_t, more_weights = self._cubic.along(proposal.frame[k] / spread, control_points)
             t, weights = np.r_[t, more_t], np.r_[weights - self._control, more_weights]
         values = self.surface.axes[k].value(proposal.mean[k] + spread * np.where(weights, t, 0))
-        return WeightedPoints(values[None], weights, _sets(len(t))).mean_and_sd(values)
+        return WeightedPoints(values[None], weights, _sets(len(t)))
 
     @ignore_fp_errors
     def _weighted(self, z: Array, weights: Array) -> WeightedPoints:
@@ -127,8 +129,8 @@ class SampledDensity(JointDensity):
         return errors
 
     def marginal(self, k: int) -> Distribution:
-        points = self.weighted_points()
-        return smoothed(points, points.theta[k], self.surface.axes[k])
+        points = self._of_one(k, CONTROL_POINTS)
+        return smoothed(points, points.theta[0], self.surface.axes[k])
 
     def weighted_points(self) -> WeightedPoints:
         return self._points

@@ -66,7 +66,7 @@ def _refuse_spikes(surface: Surface, prior: JointPrior, mode: Mode) -> None:
     for feature in narrow_features(prior, surface, [mode]):
         on, before, after = np.exp(surface.heights(feature) - mode.height)
         width = (abs(feature[2] - feature[1]) / mode.spread).max()
-        if on > 2 * max(before, after) and on * width > NEGLIGIBLE:
+        if width < 1 and on > 2 * max(before, after) and on * width > NEGLIGIBLE:
             raise refusals.second_mode(surface.describe(mode.point), surface.describe(feature[0]))
 
 

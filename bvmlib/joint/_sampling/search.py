@@ -80,10 +80,17 @@ def other_modes(surface: Surface, main: Mode, suspects: Array, scan: int) -> lis
     mirrors = mirrors[np.argsort(-heights)[: min(4, (heights > main.height - 1000).sum())]]
     starts = np.vstack([suspects, mirrors, _scattered(surface, main), _bumps(surface, main, scan)])
     starts = _off_the_main_hill(surface, main, starts[surface.heights(starts) > -np.inf])
+    if not len(starts):
+        return []
     found = newton_ascent(surface, starts, np.tile(main.frame, (len(starts), 1, 1)), [main])
+    found = [mode for mode in found if not main.includes(mode.point, mode.frame)]
     # At an edge the climb can stop on the main hill itself.
-    valleys = _along_chords(surface, main, np.array([mode.point for mode in found]))[0]
-    return [m for m, valley in zip(found, valleys, strict=True) if valley or m.height > main.height]
+    valleys = _along_chords(
+        surface, main, np.reshape([m.point for m in found], (-1, len(main.point)))
+    )[0]
+    return [
+        m for m, valley in zip(found, valleys, strict=True) if valley or m.height > main.height + 1
+    ]
 
 
 def _mirror_images(point: Array) -> Array:
