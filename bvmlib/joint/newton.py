@@ -54,6 +54,12 @@ class Mode:
         """The matrix that gives z. It is finite even on a ridge, and in very unequal units."""
         return np.linalg.pinv(self.frame / self.spread[:, None], rtol=0) / self.spread
 
+    @property
+    def triangular_frame(self) -> Array:
+        """The Cholesky factor of the covariance. Unlike `frame`, it is not turned by round-off."""
+        upper = np.linalg.qr(self.frame.T, mode="r")
+        return upper.T * np.sign(np.diag(upper))
+
     def along(self, u: Array) -> tuple[Array, float]:
         """Its mean and standard deviation of v on the lines at `u`."""
         slope = self.frame[0] @ self.frame[1] / self.spread[0] ** 2

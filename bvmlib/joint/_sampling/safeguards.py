@@ -1,5 +1,7 @@
 """Importance sampling sees only where its points fall. These checks look for what it would miss."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from bvmlib._numerics.arrays import Array
@@ -22,6 +24,7 @@ def only_mode(surface: Surface, prior: JointPrior, hints: Array, scan: int) -> t
     if mode is None:
         raise refusals.no_mass()
     for _ in range(4):
+        mode = replace(mode, frame=mode.triangular_frame)
         rays = follow_rays(surface, mode)
         if not mode.converged or rays.level():
             raise _why_no_mode(surface, rays)
