@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import shutil
 import subprocess
 import sys
 import time
@@ -12,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import nbformat
+from jupyter_core.paths import ENV_JUPYTER_PATH
 from playwright.sync_api import Locator, Page
 
 _PATIENCE = 120  # seconds
@@ -76,6 +78,9 @@ def jupyterlab(folder: Path, windowing: bool = False) -> Iterator[Lab]:
         file = home / "lab/user-settings/@jupyterlab" / f"{name}.jupyterlab-settings"
         file.parent.mkdir(parents=True)
         file.write_text(json.dumps(settings))
+    # JupyterLite's kernel is installed for the site. Here it logs an error, even if disabled.
+    installed, extensions = Path(ENV_JUPYTER_PATH[0], "labextensions"), home / "extensions"
+    shutil.copytree(installed, extensions, ignore=shutil.ignore_patterns("@jupyterlite"))
     places = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
     environment = os.environ | dict.fromkeys(places, str(home))
     environment |= {"JUPYTER_TOKEN": token, "BVM_FACE": "notebook"}
@@ -84,6 +89,7 @@ def jupyterlab(folder: Path, windowing: bool = False) -> Iterator[Lab]:
         *("--ip=127.0.0.1", "--port=0", "--expose-app-in-browser"),
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.extension_manager=readonly",
+        f"--LabApp.labextensions_path={extensions}",
     ]
     with open(home / "log", "w") as log:
         server = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
