@@ -62,7 +62,7 @@ def outputs(page: Page) -> list[dict]:
 
 
 def chapter_faults(page: Page) -> list[str]:
-    """Run the notebook in view. Returns its errors and warnings, and the widgets that are dead."""
+    """Run the notebook in view. Returns its errors, numerical warnings and dead widgets."""
     if (state := await_python(page)) != "ready":
         return [f"Python did not start: {state}"]
     await_notebook(page).run_all()
@@ -72,8 +72,8 @@ def chapter_faults(page: Page) -> list[str]:
         else "".join(each["text"])
         for each in outputs(page)
         if each["output_type"] == "error"
-        # Not all that is on stderr: a slow machine brings out progress bars.
-        or (each.get("name") == "stderr" and "warning" in "".join(each["text"]).lower())
+        # Such as an overflow. A warning that comes with other versions costs no button.
+        or (each.get("name") == "stderr" and "RuntimeWarning" in "".join(each["text"]))
     ]
     return faults + [f"The widget of cell {index + 1} is dead" for index in _dead_widgets(page)]
 

@@ -59,7 +59,7 @@ def write_lite(site: Path, course: Course, wheel: Path) -> None:
         unpack_notebooks(site / Edition(language).prefix / BUNDLE, folder / "files" / language)
     write_listings(folder / "files", folder / "api/contents")
     wheels = [f"{WHEELS}/{path.name}" for path in sorted((folder / WHEELS).iterdir())]
-    configure(folder / "jupyter-lite.json", [n for n in names if n in FROM_PYODIDE], wheels)
+    configure(folder, [n for n in names if n in FROM_PYODIDE], wheels)
     about = {
         "languages": course.languages,
         "front": f"chapters/{course.pages[0].name}.ipynb",
@@ -83,6 +83,14 @@ def unpack_notebooks(bundle: Path, folder: Path) -> None:
                 archive.extract(member, folder)
 
 
+def _is_other_text(path: Path) -> bool:
+    """Whether this is text that JupyterLite would damage, by reading it as plain UTF-8."""
+    if not (path.is_file() and (guess_type(path)[0] or "text/").startswith("text/")):
+        return False
+    content = path.read_bytes()
+    return content.decode("utf-8-sig", "replace").encode() != content
+
+
 def write_listings(files: Path, folder: Path) -> None:
     """List each folder as Jupyter's contents API would, which JupyterLite reads in its place."""
     now = datetime.now(UTC).isoformat(timespec="seconds")
@@ -93,7 +101,7 @@ def write_listings(files: Path, folder: Path) -> None:
             "name": path.name,
             "path": path.relative_to(files).as_posix(),
             "type": kind,
-            "mimetype": guess_type(path)[0],
+            "mimetype": "application/octet-stream" if _is_other_text(path) else guess_type(path)[0],
             "size": None if path.is_dir() else path.stat().st_size,
             "created": now,
             "last_modified": now,
@@ -105,11 +113,16 @@ def write_listings(files: Path, folder: Path) -> None:
         write_files(folder / parent.relative_to(files), {"all.json": listing})
 
 
-def configure(file: Path, names: list[str], wheels: list[str]) -> None:
+def configure(folder: Path, names: list[str], wheels: list[str]) -> None:
     """Have the kernel load every package as it starts, and ask no package index."""
+    file = folder / "jupyter-lite.json"
     config = json.loads(file.read_bytes())
     settings = config["jupyter-config-data"]
     settings |= SETTINGS
+    # Python gets a file of an unknown type byte for byte.
+    suffixes = {path.suffix for path in folder.glob("files/**/*") if _is_other_text(path)}
+    types = settings["fileTypes"].items()
+    settings["fileTypes"] = {k: v for k, v in types if suffixes.isdisjoint(v["extensions"])}
     settings["litePluginSettings"][PYODIDE_KERNEL_PLUGIN_ID] |= {
         "disablePyPIFallback": True,
         "loadPyodideOptions": {"packages": [*names, *(FROM_WORKER + path for path in wheels)]},

@@ -62,7 +62,7 @@ export async function forgetUntouched() {
     // A site without https has no digests. There every copy counts as typed in.
     if (!database.objectStoreNames.contains("files") || !crypto.subtle) return;
     const paths = await result(store("files").getAllKeys());
-    await Promise.all(paths.filter((path) => path.endsWith(".ipynb")).map(forget));
+    await Promise.allSettled(paths.filter((path) => path.endsWith(".ipynb")).map(forget));
   } finally {
     database.close();
   }

@@ -56,6 +56,7 @@ export function watchKernel(session, about, report) {
   }
 
   session.kernelChanged.connect(ask);
+  session.propertyChanged.connect((_, name) => name === "path" && ask()); // It was renamed.
   session.statusChanged.connect((_, status) => (restarting ||= status === "restarting"));
   session.connectionStatusChanged.connect((_, status) => {
     if (status !== "connected" || !restarting) return;

@@ -98,6 +98,7 @@ export async function start(about, notices, path) {
     return notices.toggle("no-storage", true);
   }
   notices.toggle("kept", true);
+  navigator.storage?.persist?.(); // or the browser may clear it when the disk fills up
   showInAddress(path);
   await import("../config-utils.js");
   while (!window.jupyterapp) await new Promise((resolve) => setTimeout(resolve, 50));
