@@ -33,6 +33,10 @@ class Edition:
         """Where `make pdf` puts this edition."""
         return BUILD / "pdf" / f"bernstein-von-mises-{self.language}.pdf"
 
+    def site_root(self, page: str) -> str:
+        """The way from a page, such as `chapters/index`, up to the root of the whole site."""
+        return "../" * (self.prefix + page).count("/")
+
     def work(self, builder: str) -> Path:
         """The folder for executed pages and other intermediate files."""
         return BUILD / "work" / f"{self.language}-{builder}"

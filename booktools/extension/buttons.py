@@ -1,7 +1,6 @@
-"""The buttons above a page: running it, the other edition, the downloads and the source."""
+"""The buttons above a page: the other edition, the downloads, the source and Binder."""
 
 from collections.abc import Iterator
-from html import escape
 from typing import Any
 from urllib.parse import quote
 
@@ -10,7 +9,6 @@ from sphinx.config import Config
 from sphinx.errors import ConfigError
 
 from booktools.editions import BUNDLE, ROOT, Edition, editions
-from booktools.lite import notebook_address
 from booktools.repository import Repository, binder_address, repository_at
 from bvmcourse.notebooks import has_notebook
 from bvmcourse.settings import load_course
@@ -28,7 +26,7 @@ def repository_of(config: Config) -> Repository | None:
     """The repository that `_config.yml` names, if it names one."""
     options = config.html_theme_options
     try:
-        return repository_at(options["repository_url"], options.get("repository_branch", ""))
+        return repository_at(options["repository_url"], options["repository_branch"])
     except ValueError as refusal:
         raise ConfigError(str(refusal)) from None
 
@@ -39,8 +37,6 @@ def add_buttons(
     buttons: list[dict[str, Any]] = []
     if page in app.env.found_docs:
         name = page.removeprefix("chapters/")
-        if app.config.site_downloads.get("lite") and has_notebook(name, app.config.language):
-            buttons.append(run_button(app.config.language, page))
         buttons += repository_buttons(app.config, name)
         if app.config.site_downloads:
             downloads = [
@@ -59,41 +55,6 @@ def add_buttons(
             }
             buttons.append({"type": "group", "buttons": downloads, **group})
     context["header_buttons"] = buttons
-
-
-def site_root(language: str, page: str) -> str:
-    """The way up from a page, past the root of its edition."""
-    return "../" * (Edition(language).prefix + page).count("/")
-
-
-def run_button(language: str, page: str) -> dict[str, str]:
-    return link(
-        site_root(language, page) + notebook_address(language, f"{page}.ipynb"),
-        icon="fas fa-play",
-        text=translate("Run in the browser"),
-        tooltip=translate("Run in the browser, with nothing to install. It starts in a minute."),
-        label="run-in-browser",
-    )
-
-
-def introduce_running(
-    app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: object
-) -> None:
-    """End the front page with what the button does, and a link to each assignment."""
-    if not (app.config.site_downloads.get("lite") and page == app.config.root_doc):
-        return
-    language = app.config.language
-    text = translate(
-        "You need not install anything: “Run in the browser” (▶), above a chapter, opens its "
-        "notebook with a Python that runs on your own device. The first start takes a minute or so."
-    )
-    links = [
-        f'<a href="{site_root(language, page)}'
-        f'{notebook_address(language, f"assignments/{name}.ipynb")}">{escape(name)}</a>'
-        for name in app.config.site_downloads["assignments"]
-    ]
-    offer = f" {escape(translate('The assignments open there too:'))} {', '.join(links)}."
-    context["body"] += f'<p class="bvm-run-in-browser">{escape(text)}{offer * bool(links)}</p>'
 
 
 def repository_buttons(config: Config, page: str) -> Iterator[dict[str, str]]:
@@ -132,7 +93,7 @@ def add_counterparts(
     if not app.config.site_downloads:
         return
     edition = Edition(app.config.language)
-    top = site_root(edition.language, page)
+    top = edition.site_root(page)
     context["counterparts"] = [
         (other.language, OWN_NAMES[other.language], f"{top}{other.prefix}{page}.html")
         for other in editions()
@@ -152,5 +113,4 @@ def setup(app: Sphinx) -> None:
     app.connect("config-inited", configure)
     # Before the theme drops templates that come out empty, and after it adds its own buttons.
     app.connect("html-page-context", add_counterparts, priority=400)
-    app.connect("html-page-context", introduce_running)
     app.connect("html-page-context", add_buttons, priority=600)

@@ -23,7 +23,7 @@ HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 PASSAGES = (*HEADINGS, "p", "li", "dt", "dd", "pre", "summary", "caption", "figcaption", "div")
 NOT_TEXT = (
     ".headerlink, .viewcode-link, div.math, .cell summary, .bvm-explorer, .bvm-self-check, "
-    ".bvm-functions, .toctree-wrapper, .sd-summary-state-marker, .citation > .label"
+    ".bvm-functions, .bvm-run, .toctree-wrapper, .sd-summary-state-marker, .citation > .label"
 )
 ARTICLE = re.compile(r"(?s)<article\b.*</article>")
 BULK = re.compile(r'(?s)<(svg|script|style)\b.*?</\1>|data-variants="[^"]*"')

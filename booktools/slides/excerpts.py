@@ -10,7 +10,9 @@ from bs4 import BeautifulSoup, SoupStrainer, Tag
 from booktools.slides.markup import anchor
 from booktools.slides.source import Lecture
 
-PAGE_FURNITURE = ".headerlink, figcaption, .cell_input, details.hide, .bvm-self-check"
+PAGE_FURNITURE = (
+    ".bvm-playground, .bvm-run, .headerlink, figcaption, .cell_input, details.hide, .bvm-self-check"
+)
 
 
 def fill_excerpts(body: BeautifulSoup, lecture: Lecture, site: Path) -> None:

@@ -42,9 +42,9 @@ def test_copy_follows_the_settings_and_builds(toy, tmp_path):
     assert search(public.root, [*secrets, "double(31337)", "0 * 271828"]) == {}
     assert len(search(public.root, ["its own history", "its own file"])) == 2
     public.make("book")
-    found = search(public.site, ["aardvark", "ibex"])
+    found = search(public.site, ["aardvark", "marmoset"])
     assert "chapters/01-coins.html" in found["aardvark"]
-    assert sorted(found["ibex"]) == [
+    assert sorted(found["marmoset"]) == [
         f"{BUNDLE}/bernstein-von-mises/assignments/1-first.ipynb",
         "lite/files/nl/assignments/1-first.ipynb",
     ]

@@ -43,7 +43,7 @@ def test_what_is_withheld_is_nowhere(term):
 
 
 def test_what_is_out_is_everywhere(term):
-    found = search(term.after, ["aardvark", "ibex", "HTTH"])
+    found = search(term.after, ["aardvark", "marmoset", "HTTH"])
     endings = (
         "chapters/01-coins.html",
         "searchindex.js",
@@ -51,7 +51,7 @@ def test_what_is_out_is_everywhere(term):
         "chapters/01-coins.ipynb",
     )
     assert all(any(name.endswith(end) for name in found["aardvark"]) for end in endings)
-    assert sorted(found["ibex"]) == [
+    assert sorted(found["marmoset"]) == [
         f"{BUNDLE}/bernstein-von-mises/assignments/1-first.ipynb",
         "lite/files/nl/assignments/1-first.ipynb",
     ]
@@ -132,7 +132,13 @@ def test_no_repository_means_no_outside_link(term):
 def test_page_with_no_code_and_no_exercise_has_no_notebook(term):
     notebooks = [name for name in every_file(term.before) if name.endswith(".ipynb")]
     names = {name.rpartition("/")[2].removesuffix(".ipynb") for name in notebooks}
-    assert names - {"index"} == {"01-coins", "02-dice", "03-cards", "1-first", "2-second"}
+    assert names - {"index", "jupyter-lite"} == {
+        "01-coins",
+        "02-dice",
+        "03-cards",
+        "1-first",
+        "2-second",
+    }
     assert parse(term.before / "chapters/proof.html").select("a[href$='.ipynb']") == []
 
 

@@ -282,7 +282,7 @@ class Toy:
         for index, name in enumerate(PICTURES):
             picture = Image.new("RGB", (40 + index, 40), (50 * index, 100, 200))
             picture.save(self.root / "chapters/pictures" / name)
-        for name, animal in {"1-first": "ibex", "2-second": "tapir"}.items():
+        for name, animal in {"1-first": "marmoset", "2-second": "tapir"}.items():
             master = MASTER.replace("ANIMAL", animal)
             self.write(f"assignments/{name}.md", master)
             self.write(f"translations/nl/assignments/{name}.md", master.partition("```")[0])
