@@ -23,20 +23,20 @@ Sampler = Callable[[int, np.random.Generator], np.ndarray]
 
 # The name, the sampler, and for each dimension the number of runs.
 CASES: list[tuple[str, Sampler, dict[int, int]]] = [
-    ("independent, 1 x 200", partial(autoregressive, 0, 1, 200), {1: 1000, 5: 200}),
-    ("independent, 4 x 1000", partial(autoregressive, 0, 4, 1000), {1: 1000, 5: 200, 20: 100}),
-    ("AR(-0.5), 4 x 1000", partial(autoregressive, -0.5, 4, 1000), {1: 500, 5: 100}),
-    ("AR(0.5), 4 x 1000", partial(autoregressive, 0.5, 4, 1000), {1: 500, 5: 100}),
-    ("AR(0.9), 1 x 1500", partial(autoregressive, 0.9, 1, 1500), {1: 1000}),
-    ("AR(0.9), 4 x 1000", partial(autoregressive, 0.9, 4, 1000), {1: 500, 5: 100, 20: 200}),
-    ("AR(0.99), 4 x 4000", partial(autoregressive, 0.99, 4, 4000), {1: 500}),
-    ("AR(0.99), 4 x 25000", partial(autoregressive, 0.99, 4, 25000), {1: 300, 5: 100}),
-    ("Metropolis, 4 x 1000", partial(metropolis, 4, 1000), {1: 500, 5: 100}),
-    ("Metropolis, 4 x 10000", partial(metropolis, 4, 10000), {1: 100, 20: 50}),
-    ("Metropolis, 5% accepted, 4 x 4000", partial(metropolis, 4, 4000, scale=25), {1: 200}),
-    ("emcee, 32 x 400", partial(ensemble, 32, 400), {1: 100, 2: 100}),
+    ("independent, 1 x 200", partial(autoregressive, 0, 1, 200), {1: 1000}),
+    ("independent, 4 x 1000", partial(autoregressive, 0, 4, 1000), {1: 1000, 5: 100, 20: 50}),
+    ("AR(-0.5), 4 x 1000", partial(autoregressive, -0.5, 4, 1000), {1: 300, 5: 50}),
+    ("AR(0.5), 4 x 1000", partial(autoregressive, 0.5, 4, 1000), {1: 300}),
+    ("AR(0.9), 1 x 1500", partial(autoregressive, 0.9, 1, 1500), {1: 500}),
+    ("AR(0.9), 4 x 1000", partial(autoregressive, 0.9, 4, 1000), {1: 500, 5: 100, 20: 150}),
+    ("AR(0.99), 4 x 4000", partial(autoregressive, 0.99, 4, 4000), {1: 300}),
+    ("AR(0.99), 4 x 25000", partial(autoregressive, 0.99, 4, 25000), {1: 200, 5: 50}),
+    ("Metropolis, 4 x 1000", partial(metropolis, 4, 1000), {1: 300, 5: 100}),
+    ("Metropolis, 4 x 10000", partial(metropolis, 4, 10000), {20: 30}),
+    ("Metropolis, 5% accepted, 4 x 4000", partial(metropolis, 4, 4000, scale=25), {1: 100}),
+    ("emcee, 32 x 400", partial(ensemble, 32, 400), {1: 100, 2: 50}),
     ("emcee, 32 x 2000", partial(ensemble, 32, 2000), {5: 40}),
-    ("emcee, 64 x 6000", partial(ensemble, 64, 6000), {20: 12}),
+    ("emcee, 64 x 6000", partial(ensemble, 64, 6000), {20: 8}),
 ]
 
 
