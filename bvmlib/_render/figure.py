@@ -1,5 +1,6 @@
 """A matplotlib figure of equal panels, which a page shows as one SVG each."""
 
+import base64
 import io
 import math
 from collections.abc import Iterator
@@ -81,6 +82,10 @@ class PanelFigure(Figure):
         self.savefig(buffer, format=file_format, dpi=dpi)
         return buffer.getvalue()
 
+    def to_base64(self, dpi: float) -> str:
+        """A PNG as a notebook stores it. JupyterLite's kernel does not encode what is displayed."""
+        return base64.b64encode(self.to_bytes("png", dpi)).decode()
+
     def panel_svgs(self) -> list[str]:
         """One ``<svg>`` element a panel."""
         with self.arranged():
@@ -113,7 +118,7 @@ class PanelFigure(Figure):
         with self.arranged():
             bundle["text/html"] = self._repr_html_()
             if medium == "notebook":
-                bundle["image/png"] = self.to_bytes("png", dpi=110)
+                bundle["image/png"] = self.to_base64(dpi=110)
         return bundle, {}
 
     def _twins(self, ax: Axes) -> list[Axes]:

@@ -48,7 +48,7 @@ def display_widget(widget: Any, title: str, scene: SceneContent) -> None:
     )
     live = widget._repr_mimebundle_() | {
         "text/plain": f"{translate(title)}. {translate(scene.description)}",
-        "image/png": stills.overview(scene).to_bytes("png", dpi=100),
+        "image/png": stills.overview(scene).to_base64(dpi=100),
     }
     display({"text/html": saved, "text/plain": note}, live, raw=True)
     _close_on_rerun(widget, get_ipython())

@@ -158,5 +158,5 @@ class Explorer(Variants):
         if medium == "print":
             return bundle | {"application/pdf": self._still(None).to_bytes("pdf")}
         if medium == "notebook":
-            bundle["image/png"] = self._still(None).to_bytes("png", dpi=100)
+            bundle["image/png"] = self._still(None).to_base64(dpi=100)
         return bundle | {"text/html": self.html()}
