@@ -27,6 +27,7 @@ from tests.wasm.values import plain
 
 class Publisher(DisplayPublisher):
     def publish(self, data, *args, **kwargs):
+        json.dumps(data)  # JupyterLite's kernel does not encode bytes
         print(*sorted(data), data.get("text/plain", ""))
 
 
