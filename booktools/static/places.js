@@ -11,6 +11,14 @@ var pageReady = (() => {
 
   const top = (element) => element.getBoundingClientRect().top;
 
+  function targetOf(fragment) {
+    try {
+      return document.getElementById(decodeURIComponent(fragment.slice(1)));
+    } catch {
+      return null; // a stray %, as in a link that was cut short
+    }
+  }
+
   function* folds(element) {
     for (let part = element; part.parentElement; part = part.parentElement) {
       const isTitle = part.matches("summary, .admonition-title");
@@ -70,7 +78,7 @@ var pageReady = (() => {
   }
 
   function goToFragment(fragment) {
-    const target = document.getElementById(decodeURIComponent(fragment.slice(1)));
+    const target = targetOf(fragment);
     if (!target?.closest("article")) return;
     unfold(target);
     target.scrollIntoView({ behavior: "instant" });
@@ -102,7 +110,7 @@ var pageReady = (() => {
     await window.MathJax?.startup?.promise;
     fitToColumn();
     const query = new URLSearchParams(location.search);
-    const target = document.getElementById(decodeURIComponent(location.hash.slice(1)));
+    const target = targetOf(location.hash);
     if (target) unfold(target);
     if (target && query.has("mark")) bookWords.mark(target, new Set(bookWords.split(query.get("mark"))));
     if (isWanted && query.has("place")) goToPlace(query.get("place"), query.get("open"));
