@@ -108,8 +108,13 @@ class Branches:
 
     def slope(self, x: Array, cell: Indices) -> Array:
         """The absolute derivative at points that `invert` gave, from inside their branch."""
-        left, right = x - self.cuts[self.branch[cell]], self.cuts[self.branch[cell] + 1] - x
-        room = np.where(right > left, right, -left)
+        branch = self.branch[cell]
+        left, right = x - self.cuts[branch], self.cuts[branch + 1] - x
+        # If there is room on both sides, step away from where the function levels off.
+        ends = self.y[np.array([self.first[branch], self.first[branch + 1] - 1])]
+        before, after = np.abs(ends - self.y[cell])
+        rightwards = np.where(np.minimum(left, right) > self.spread, after > before, right > left)
+        room = np.where(rightwards, right, -left)
         width, rise = self.x[cell + 1] - self.x[cell], np.abs(self.y[cell + 1] - self.y[cell])
         slope = np.full(len(x), np.nan)
         # Short steps drown in the round-off of a formula like log(1 + x). Long ones do not, and

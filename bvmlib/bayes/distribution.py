@@ -238,8 +238,8 @@ class Distribution(Result):
         Raises
         ------
         ValueError
-            If, where there is mass, `g` is NaN, is constant on a stretch, or turns more than a
-            thousand times.
+            If, where there is mass, `g` is NaN or complex, is constant on a stretch, or turns more
+            than a thousand times.
 
         Examples
         --------

@@ -30,11 +30,31 @@ def transformed(batch: DistributionBatch, g: Callable[[Any], Any]) -> "Transform
     if not callable(g):
         raise ValueError(translate("g must be a function of the parameter, such as np.log"))
     trials = batch.quantile(ONE_ROW.repeat(5), np.array([0.5, 0.1, 0.3, 0.7, 0.9]), False)
-    function = UnaryFormula(g, "g", trials)
+    function = _real_formula(g, trials)
     if isinstance(batch, TransformedBatch):
         inner = batch.g
         return TransformedBatch(batch.base, lambda theta: function(inner(theta)))
     return TransformedBatch(batch, function)
+
+
+def _real_formula(g: Callable[[Any], Any], trials: Array) -> UnaryFormula:
+    """A complex value is refused at the `trials`, and elsewhere counts as NaN."""
+    met_complex = False
+
+    def real(theta: Any) -> Any:
+        nonlocal met_complex
+        if not np.iscomplexobj(y := g(theta)):
+            return y
+        is_complex = np.abs(np.imag(y)) > 1e-12 * np.abs(y)
+        met_complex |= bool(is_complex.any())
+        return np.where(is_complex, np.nan, np.real(y))
+
+    formula = UnaryFormula(real, "g", trials)
+    if met_complex:
+        raise ValueError(
+            translate("g has complex values. Take their real part, modulus or argument")
+        )
+    return formula
 
 
 class _Line:
@@ -180,6 +200,7 @@ class TransformedBatch(DistributionBatch):
         self.low, self.high = (np.array([self._end(side)]) for side in (-1, 1))
         self._cuts = np.r_[self.line.low, branches.cuts[1:-1], self.line.high]
         self._cut_tails = self.line.tail(self._cuts)
+        self._plateaus = np.empty(0)  # log densities to which `logpdf` rounds; see `quick`
 
     def _unbounded(self, at: Indices) -> Any:
         """Whether g is still moving at these ends of branches, as next to a pole."""
@@ -201,7 +222,15 @@ class TransformedBatch(DistributionBatch):
         return np.concatenate([np.empty(0), *(function(y[part]) for part in parts)])
 
     def logpdf(self, rows: Indices, x: Array) -> Array:
-        return self._in_blocks(self._logpdf, x)
+        values = self._in_blocks(self._logpdf, x)
+        if len(self._plateaus):
+            # The slope of g loses digits next to the value of a cut.
+            ends = self.branches.y[np.r_[self.branches.first[:-1], -1]]
+            room = self._in_blocks(lambda y: np.abs(y[:, None] - ends).min(axis=1), x)
+            noise = 1e-8 + 1e6 * EPS * (np.abs(x) + self.scale) / room
+            nearest = self._plateaus[np.abs(values[:, None] - self._plateaus).argmin(axis=1)]
+            values = np.where(np.abs(values - nearest) <= noise, nearest, values)
+        return values
 
     def _logpdf(self, y: Array) -> Array:
         """The sum of p(theta) / |g'(theta)| over the solutions of g(theta) = y."""
@@ -264,11 +293,25 @@ class TransformedBatch(DistributionBatch):
         return self.g(self.base.draws(uniform))
 
     def quick(self, deep: bool = False) -> Densities:
+        return self._quick
+
+    @cached_property
+    def _quick(self) -> Densities:
         quick = copy(self)
         quick.line = copy(self.line)
         quick.line.batch = self.base.quick(deep=True)  # a flat g makes a thin tail dense
         quick._cut_tails = quick.line.tail(self._cuts)
+        quick._plateaus = quick._find_plateaus()  # their round-off would pass for modes
         return quick
+
+    def _find_plateaus(self) -> Array:
+        """The log densities that hold, but for round-off, over a stretch with mass."""
+        y = self._knots
+        values = self._in_blocks(self._logpdf, y)
+        level = np.abs(np.diff(values)) < 1e-9
+        wide = np.exp(values[1:-1]) * np.minimum(np.diff(y)[:-1], np.diff(y)[1:]) > 1e-4
+        found = np.sort(values[1:-1][level[:-1] & level[1:] & wide])
+        return found[np.diff(found, prepend=-np.inf) > 1e-8]
 
     def knots(self) -> tuple[Indices, Array]:
         """Sorted points, close enough together for the density to turn at most once between."""
@@ -288,6 +331,10 @@ class TransformedBatch(DistributionBatch):
         low, high = max(self.low[0], -1e300), min(self.high[0], 1e300)
         knots = np.unique(knots[(knots > low) & (knots < high)])
         knots = knots[(knots >= y_with_mass[0]) & (knots <= y_with_mass[-1])]
+        # Between knots that differ only in their last digits, round-off would pass for a mode.
+        grain = np.minimum(3e4 * EPS * np.abs(knots), 1e-6 * self.scale)
+        apart = np.diff(knots, prepend=-np.inf) > grain
+        knots = knots[apart | np.isin(knots, beside)]
         knots = np.union1d(knots, knots[:-1] + np.diff(knots) / 2)  # one in each gap of the support
         # Two branches that meet at one value may overlap by round-off.
         inner = cuts[(cuts > low) & (cuts < high)]
@@ -331,8 +378,31 @@ class TransformedBatch(DistributionBatch):
         # A logarithmic factor makes the index drift like 1/u, and a lighter tail much faster.
         return index + 4 * drift - abs(drift) / 2 - 1e-5 if drift < 0.05 * index else np.inf
 
+    @cached_property
+    def _poles(self) -> Array:
+        starts = self.branches.first[1:-1]
+        return self.branches.x[starts[self._unbounded(starts) | self._unbounded(starts - 1)]]
+
+    def _pole_index(self, side: int) -> float:
+        """As `_tail_index`, from the poles of g at which the density is positive, however small.
+
+        If g grows like distance**-a, the moments of order 1/a and above are infinite.
+        """
+        if not len(self._poles):
+            return np.inf
+        step = np.maximum(1e-10 * np.abs(self._poles), 1e-14 * self.line.spread)
+        x = np.tile(self._poles, 2)[:, None] + np.outer(np.r_[-step, step], 4.0 ** np.arange(4))
+        x = x[((x > self.line.low) & (x < self.line.high)).all(axis=1)]
+        growth = -side * np.diff(self.g(x))
+        near, far = -np.diff(np.log(growth)).T / np.log(4)
+        logs = self.line.logpdf(x)
+        positive = np.ptp(logs, axis=1) < 0.01 - 1e-6 * np.minimum(logs[:, 0], 0)
+        orders = near[positive & (near > 0.1) & (np.abs(near - far) < 1e-3 * near)]
+        return np.min(1 / orders - 1e-4, initial=np.inf)
+
     def _mean_of_exp(self, power: int) -> float:
-        if abs(power) >= self._tail_index(np.sign(power)):
+        side = np.sign(power)
+        if abs(power) >= min(self._tail_index(side), self._pole_index(side)):
             return np.inf
         line, branches = self.line, self.branches
 
@@ -348,14 +418,12 @@ class TransformedBatch(DistributionBatch):
         edge = np.r_[terms[last], terms[last + 1], terms[[0, -1]]]
         if np.any(np.isfinite(edge) & (edge > top - 15) & (np.abs(u[np.isfinite(u)]).max() > 600)):
             raise IntegrationError
-        starts = branches.first[1:-1]
-        poles = x[starts[self._unbounded(starts) | self._unbounded(starts - 1)]]
         matters = np.flatnonzero(terms > top - 40)
         marks = np.union1d(x[matters[:: len(matters) // 40 + 1]], branches.cuts)
         marks = np.union1d(marks, line.knots[::16])
         marks = marks[(marks >= x[matters[0]]) & (marks <= x[matters[-1]])]
         total = 0.0
-        for low, high in pairwise(np.r_[line.low, poles, line.high]):
+        for low, high in pairwise(np.r_[line.low, self._poles, line.high]):
             inside = matters[(x[matters] > low) & (x[matters] < high)]
             if len(inside):
                 centre = x[inside[np.nan_to_num(terms[inside], posinf=-np.inf).argmax()]]

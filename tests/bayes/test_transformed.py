@@ -120,6 +120,14 @@ def test_the_density_next_to_a_singularity_of_g():
         np.testing.assert_allclose(found.pdf(y), stats.weibull_min(1 / power).pdf(y), rtol=5e-8)
 
 
+@pytest.mark.parametrize("side", [-1, 1])
+def test_the_density_where_g_levels_off(side):
+    found, y = bvm.Normal(0, 3).transform(np.tanh), side * (1 - np.geomspace(1e-10, 1e-3, 50))
+    exact = stats.norm(0, 3).pdf(np.arctanh(y)) / ((1 - y) * (1 + y))
+    np.testing.assert_allclose(found.pdf(y), exact, rtol=1e-2)
+    assert len(found.modes()) == 2
+
+
 def test_far_tails_keep_their_digits():
     square = Z.transform(np.square)
     assert square.sf(900) == pytest.approx(2 * special.ndtr(-30), rel=1e-8, abs=0)
@@ -151,11 +159,25 @@ def test_a_reciprocal_across_zero():
         (lambda: student(1), lambda t: -np.exp(t), -np.inf, np.inf),
         (lambda: gamma(2), lambda t: 1 / t, 1, np.inf),
         (lambda: uniform(np.pi), np.tan, np.nan, np.nan),
+        (lambda: bvm.Normal(100, 1), lambda t: 1 / t, np.nan, np.nan),
+        (lambda: bvm.Normal(1e6, 1), lambda t: t / (t - 3), np.nan, np.nan),
+        (lambda: bvm.Normal(100, 1), lambda t: -1 / (t - 3) ** 2, -np.inf, np.inf),
+        (lambda: bvm.Normal(0, 0.01), np.tan, np.nan, np.nan),
+        (lambda: beta(900, 100), lambda p: 1 / (2 * p - 1), np.nan, np.nan),
     ],
 )
 def test_moments_that_do_not_exist(base, g, mean, variance):
     found = base().transform(g)
     np.testing.assert_allclose([found.mean(), found.var()], [mean, variance], rtol=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("g", "variance_exists"), [(lambda t: np.log(abs(t)), True), (lambda t: abs(t) ** -0.6, False)]
+)
+def test_a_weak_pole_leaves_the_mean(g, variance_exists):
+    found = bvm.Normal(100, 1).transform(g)
+    assert found.mean() == pytest.approx(stats.norm(100).expect(g, lb=90, ub=110), rel=1e-8)
+    assert np.isfinite(found.var()) == variance_exists
 
 
 def test_a_mean_beyond_overflow_is_refused():
@@ -185,6 +207,11 @@ def test_a_jump_leaves_a_gap():
         (lambda: beta(1, 1), special.logit, [(-np.log(19), np.log(19))]),
         (lambda: uniform(np.pi), np.tan, [stats.cauchy().interval(0.9)]),
         (lambda: student(1), lambda t: 1 / t, [stats.cauchy().interval(0.9)]),
+        (lambda: Z, special.ndtr, [(0.05, 0.95)]),
+        (lambda: Z, lambda t: 2 * special.ndtr(-abs(t)), [(0.05, 0.95)]),
+        (lambda: gamma(1), lambda t: 5 + np.exp(-t), [(5.05, 5.95)]),
+        (lambda: beta(2, 1), np.square, [(0.05, 0.95)]),
+        (lambda: uniform(3), lambda t: abs(t - 1), [(0, 1.7)]),
     ],
 )
 def test_highest_density_sets(base, g, exact):
@@ -238,6 +265,9 @@ def test_trouble_without_mass_is_forgiven():
         (lambda: Z, lambda t: np.sin(1000 * t), "turns more than 1,000"),
         (lambda: student(1), np.sin, "turns more than 1,000"),
         (lambda: gamma(0.01), np.log, "closer to 0"),
+        (lambda: Z, lambda t: np.exp(1j * t), "complex"),
+        (lambda: Z, lambda t: float(t) ** 0.5, "complex"),
+        (lambda: bvm.Normal(4, 1), np.emath.sqrt, "NaN or fails at -"),
         (lambda: Z, lambda a, b: a, "missing 1 required"),
         (lambda: Z, 2.0, "must be a function"),
     ],
