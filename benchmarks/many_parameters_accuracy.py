@@ -14,6 +14,10 @@ from tests.joint import closed_forms
 FAMILIES = {
     "Normal regression, n = 40": (closed_forms.normal_regression, 40),
     "Normal regression, n = 300": (closed_forms.normal_regression, 300),
+    "The same, n = 100, one point at a time": (
+        lambda *how: closed_forms.one_point_at_a_time(closed_forms.normal_regression(*how)),
+        100,
+    ),
     "Independent rates, counts near 8": (closed_forms.independent_rates, 8),
     "Dirichlet, counts near 25": (closed_forms.dirichlet, 25),
     "Logistic, groups of 60": (closed_forms.group_log_odds, 60),

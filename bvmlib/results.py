@@ -64,7 +64,7 @@ def supported_digits(value: float, standard_error: float) -> str:
         return f"{value:.6g}"
     place = int(np.ceil(np.log10(standard_error)))
     value = round(value, -place) + 0.0  # which turns -0.0 into 0.0
-    if -7 < place <= 0:
+    if place <= 0 and (place > -7 or abs(value) >= 1e-3):
         return f"{value:.{-place}f}"
     return f"{value:.{max(int(np.floor(np.log10(abs(value)))) - place, 0)}e}" if value else "0"
 

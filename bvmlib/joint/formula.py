@@ -22,29 +22,33 @@ EXPONENTIALS = (np.exp, np.expm1, np.exp2, np.power, np.float_power, np.cosh, np
 
 
 class Column(np.ndarray):
-    """A column of parameter values that acts, in each row, like the plain number would.
+    """Values with a row for each point, which act in each row like the plain number or vector.
 
-    It broadcasts against a pandas Series, and a sum over everything adds up each row. A stack of
-    columns, with three axes, acts in each row like a vector.
+    It broadcasts against a pandas Series, and a sum over everything adds up each row.
     """
 
     __pandas_priority__ = 5000  # pandas leaves the arithmetic to this class
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        arrays = list(map(np.asarray, inputs))
+        if ufunc is np.matmul:
+            if all(isinstance(x, Column) for x in inputs):
+                return np.vecdot(*arrays)[:, None].view(Column)
+            rows, matrix = arrays if isinstance(inputs[0], Column) else (arrays[1], arrays[0].T)
+            arrays = [rows, matrix.reshape(len(matrix), -1)]
         if method == "reduce" and options.get("axis") is None:
-            options |= {"axis": 0} if self.ndim == 3 else {"axis": 1, "keepdims": True}
-        if ufunc is np.matmul and self.ndim == 3:
-            return _times_vector(*map(np.asarray, inputs)).view(Column)
+            options |= {"axis": 1, "keepdims": True}
         options.pop("out", None)  # so that `total += terms` may change shape
-        return getattr(ufunc, method)(*map(np.asarray, inputs), **options).view(Column)
+        return getattr(ufunc, method)(*arrays, **options).view(Column)
 
+    def __getitem__(self, key: Any) -> Any:
+        return np.asarray(self)[:, key].reshape(self.shape[0], -1).view(Column)
 
-def _times_vector(left: Array, right: Array) -> Array:
-    """``left @ right``, where one or both are stacks of columns: a row for each point."""
-    if left.ndim == right.ndim:
-        return (left * right).sum(axis=0)
-    stack, matrix = (left, right) if left.ndim == 3 else (right, left.T)
-    return stack[..., 0].T @ matrix.reshape(len(matrix), -1)
+    def __len__(self) -> int:
+        return self.shape[1]
+
+    def __iter__(self) -> Any:
+        return (self[k] for k in range(len(self)))
 
 
 class Watched(np.ndarray):
@@ -81,10 +85,11 @@ class Formula:
             )
         self._function, self.evaluations = function, 0
         self.terms = self.work = 1  # for one point: the numbers returned, and those computed
+        self._array_types: list[type[np.ndarray]] = [np.ndarray, Column]
         needed, takes = arguments_of(function)
         if len(needed) == 1 and len(axes) not in takes:
             self._function = lambda *theta: function(_vector(theta))
-        self._array_types: list[type[np.ndarray]] = [np.ndarray, Column]
+            self._array_types = [Column]
         self._checked_up_to = -np.inf
         # With as many points as parameters, a matrix product would pair the wrong axes.
         free = TRIAL_POINTS[: -1 if len(axes) == len(TRIAL_POINTS) else None]
@@ -211,8 +216,8 @@ def _numbers_held(call: Callable[[], Any]) -> int:
 
 
 def _vector(theta: Sequence[Any]) -> Array:
-    """The parameters as one argument: an array of numbers, or a stack of columns."""
-    return np.array(theta).view(Column if isinstance(theta[0], Column) else np.ndarray)
+    """The parameters as one argument: an array of numbers, or a row of them for each point."""
+    return np.hstack(theta).view(Column) if isinstance(theta[0], Column) else np.array(theta)
 
 
 def _out_of_range(error: Exception) -> bool:

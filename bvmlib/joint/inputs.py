@@ -40,8 +40,8 @@ def axes_of(log_likelihood: Any, prior: Any, bounds: Any, names: Any) -> tuple[A
     if dimension < 2:
         raise ValueError(
             translate(
-                "a joint posterior needs at least two parameters. For one, use bvm.posterior. If "
-                "the function takes them as one vector, list them in names=[...]."
+                "if the function takes its parameters as one vector, list them in names=[...]. A "
+                "joint posterior needs at least two parameters; for one, use bvm.posterior."
             )
         )
     if dimension > MOST_PARAMETERS:

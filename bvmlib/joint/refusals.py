@@ -42,12 +42,17 @@ def why_open(tails: Sequence[OpenTail], surface: Surface) -> IntegrationError:
                 edge=axis.value(np.array(tail.edge)),
             )
         )
+    return endless(axis, tail.side)
+
+
+def endless(axis: Axis, side: int) -> IntegrationError:
+    """The mass diverges towards the lower (0) or upper (1) end of an axis."""
     return IntegrationError(
         translate(
             "the posterior is improper, or too nearly so to compute: its mass does not run out as "
             "{name} goes to {bound:g}. {causes}",
             name=axis.name,
-            bound=(axis.low, axis.high)[tail.side],
+            bound=(axis.low, axis.high)[side],
             causes=_causes_of_improper(),
         )
     )

@@ -83,8 +83,8 @@ def heavy_moment(order: int, name: str) -> IntegrationError:
     """The refusal of a moment that a few of the points decide."""
     return IntegrationError(
         translate(
-            "the moment of order {order} of {name} may be infinite: a few points far out in the "
-            "tail decide it. Use the median and an interval instead.",
+            "the moment of order {order} of {name} may be infinite, or comes from so far out in "
+            "the tail that the sample cannot give it. Use the median and an interval instead.",
             order=order,
             name=name,
         )

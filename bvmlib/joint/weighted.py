@@ -27,6 +27,7 @@ class WeightedPoints:
     theta: Array  # a row for each parameter
     weights: Array
     sets: Indices  # the set to which each point belongs
+    finite_moments: float = np.inf  # the highest order that is not known to diverge
 
     def average(self, values: Array | Mask) -> Estimate:
         """The weighted mean of a value for each point."""
@@ -36,6 +37,8 @@ class WeightedPoints:
     @ignore_fp_errors
     def moment(self, deviations: Array, order: int) -> Estimate | None:
         """The mean of ``deviations**order``; None if a few points decide it."""
+        if order > self.finite_moments:
+            return None
         powers = deviations**order
         sizes, terms = abs(powers), abs(self.weights * powers)
         extreme = np.partition(terms, -EXTREMES)[-EXTREMES:].sum()

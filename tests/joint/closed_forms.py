@@ -102,6 +102,13 @@ def group_log_odds(n, d, seed):
     )
 
 
+def one_point_at_a_time(case):
+    """The same posterior, from a function that takes plain numbers only."""
+    function = case.arguments["log_likelihood"]
+    plain = {"log_likelihood": lambda theta: function(np.array([float(x) for x in theta]))}
+    return case._replace(arguments=case.arguments | plain)
+
+
 def errors(post, case):
     """Of the means and standard deviations, in standard deviations, and of the log evidence.
 

@@ -63,17 +63,20 @@ def test_twenty_parameters_in_unequal_units():
 
 
 def test_the_stated_errors_cover():
-    found = []
-    for seed in range(20):
+    ratios = []
+    for seed in range(15):
         for case in (
             closed_forms.group_log_odds(100, 4, seed),
             closed_forms.dirichlet(60, 3, seed),
             closed_forms.normal_regression(200, 3, seed),
+            closed_forms.normal_regression(600, 5, seed),  # with a polynomial for the likelihood
         ):
             errors, stated = closed_forms.errors(bvm.joint_posterior(**case.arguments), case)
-            found.append((abs(errors) < stats.t.isf(0.025, SETS - 1) * stated).mean())
+            ratios.append(abs(errors) / stated)
     # The results of one posterior share their points, so each posterior counts once.
-    assert abs(np.mean(found) - 0.95) < 4 * stats.sem(found)
+    covered = [(each < stats.t.isf(0.025, SETS - 1)).mean() for each in ratios]
+    assert np.mean(covered) > 0.95 - 3 * (0.95 * 0.05 / len(covered)) ** 0.5
+    assert np.median(np.hstack(ratios)) > stats.t.isf(0.25, SETS - 1) / 3  # nor much too wide
 
 
 @settings(max_examples=15, deadline=None, derandomize=True)
@@ -141,6 +144,7 @@ FRAME = pd.DataFrame(X, columns=["one", "x", "z"])
         lambda beta: logistic(np.dot(X, beta)),
         lambda beta: logistic(beta[0] + X[:, 1:] @ beta[1:]),
         lambda beta: logistic(FRAME @ beta),
+        lambda beta: logistic(sum(b * x for b, x in zip(beta, X.T, strict=True))),
         lambda *beta: logistic(X @ beta),
         lambda *beta: logistic(np.hstack(beta) @ X.T).sum(axis=-1),
         lambda a, b, c: stats.bernoulli.logpmf(Y, special.expit(a + b * FRAME.x + c * FRAME.z)),
@@ -186,6 +190,40 @@ def test_as_many_points_in_a_call_as_parameters(d):
     points = np.random.default_rng(d).normal(size=(d, d))
     exact = stats.norm.logpdf(points, 0, 3**-0.5).sum(axis=0)
     assert post.logpdf(*points) == pytest.approx(exact, abs=0.002)
+
+
+@pytest.mark.parametrize(
+    "log_likelihood",
+    [
+        lambda t: -((np.arange(4.0) - t) ** 2) / 2,
+        lambda t: -((np.arange(8) % 4 - t[np.arange(8) % 4]) ** 2) / 4,
+        lambda t: -(t[0] ** 2 + ((t[1:] - [1, 2, 3]) ** 2).sum()) / 2,
+        lambda t: -(t - np.arange(len(t))) @ (t - np.arange(4)) / 2,
+    ],
+)
+def test_a_vector_is_given_many_points_at_once(log_likelihood):
+    post = bvm.joint_posterior(log_likelihood, bounds=[None] * 4)
+    assert post.log_likelihood.vectorised
+    assert post.mean() == pytest.approx(range(4), abs=0.002)
+
+
+@pytest.mark.parametrize(("n", "d"), [(30, 3), (60, 5)])
+def test_a_slow_formula_is_asked_about_few_points(n, d):
+    case = closed_forms.normal_regression(n, d, seed=2)
+    post = bvm.joint_posterior(**closed_forms.one_point_at_a_time(case).arguments)
+    assert abs(closed_forms.errors(post, case)[0]).max() < 0.002
+    assert post.evaluations < post.density.sample.size / 2
+
+
+def test_a_likelihood_that_levels_off_far_below_its_maximum_keeps_the_priors_tail():
+    def log_likelihood(a, b, r):
+        return bowl(a, b, 0) + np.logaddexp(-20 * np.log(r) ** 2, -60)
+
+    post = bvm.joint_posterior(log_likelihood, [stats.norm(), stats.norm(), stats.lomax(1.5)])
+    assert post.mean()[2] == pytest.approx(post.marginal("r").mean(), abs=0.001)
+    for moment in (post.std, post.marginal("r").std):
+        with pytest.raises(bvm.IntegrationError, match="order 2 .* may be infinite"):
+            moment()
 
 
 def test_the_same_each_time_and_only_the_digits_it_has(regression):

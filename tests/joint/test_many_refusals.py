@@ -12,6 +12,7 @@ COIN, IN_GROUP = RNG.random(200) < 0.5, np.arange(200) < 20
 Z = RNG.normal(1 + 2 * X[:, 1])
 CLUSTERS = np.r_[RNG.normal(0, 1, 60), RNG.normal(5, 1, 40)]
 EFFECTS, ERRORS = np.array([28, 8, -3, 7, -1.0]), np.array([15, 10, 16, 11, 9.0])
+COUNTS = RNG.negative_binomial(1, 0.2, 200)
 POSITIVE = (0, None)
 
 
@@ -47,6 +48,10 @@ def naive_logistic(a, b, c):
     return y * np.log(p) + (1 - y) * np.log(1 - p)
 
 
+def negative_binomial(a, b, r):
+    return stats.nbinom.logpmf(COUNTS, r, r / (r + np.exp(a + b * X[:, 1])))
+
+
 def only(log_likelihood, **options):
     return {"log_likelihood": log_likelihood, **options}
 
@@ -74,6 +79,7 @@ CASES = {
         ),
         "second mode at a = 1.3",
     ),
+    "endless plateau": (only(negative_binomial, bounds=[None, None, POSITIVE]), "r goes to inf"),
     "wide base": (two_normals([0] * 5, 0.01, 100), "heavy tail.*sampler"),
     "Cauchy": (only(lambda a, b, c: -2 * np.log1p(a * a + b * b + c * c)), "heavy tail.*sampler"),
     "funnel": (only(lambda v, a, b: bowl(v / 3) - v + bowl(a, b) * np.exp(-v)), "heavy tail"),

@@ -1,6 +1,6 @@
 """Integrals over three or more parameters, by importance sampling from the normal limit.
 
-In the order of their use: `search` finds the mode and makes sure that it is the only one, `tails`
-looks outwards from it, `proposal` draws points around it, `importance` weights them until the
-errors are small, and `density` takes the averages.
+`importance` runs the rounds. `search` finds the modes, `tails` looks outwards from the main one,
+and `safeguards` refuses what a sample would get wrong. `proposal` draws points, `sample` weights
+them, and `density` takes the averages. `control` and `surrogate` save evaluations.
 """

@@ -31,8 +31,10 @@ class SampledDensity(JointDensity):
     cost no evaluation of the likelihood.
     """
 
-    def __init__(self, sample: ImportanceSample, cubic: Cubic | None, mode: Mode) -> None:
-        self.sample, self._cubic = sample, cubic
+    def __init__(
+        self, sample: ImportanceSample, cubic: Cubic | None, mode: Mode, finite_moments: Indices
+    ) -> None:
+        self.sample, self._cubic, self.finite_moments = sample, cubic, finite_moments
         ratios = np.ones(sample.size)  # of the control to the proposal
         if cubic:
             self._corrections = cubic(sample.z)
@@ -54,7 +56,7 @@ class SampledDensity(JointDensity):
             more_t, more_weights = self._cubic.along(proposal.frame[k] / spread, control_points)
             t, weights = np.r_[t, more_t], np.r_[weights - self._control, more_weights]
         values = self.surface.axes[k].value(proposal.mean[k] + spread * np.where(weights, t, 0))
-        return WeightedPoints(values[None], weights, _sets(len(t)))
+        return WeightedPoints(values[None], weights, _sets(len(t)), self.finite_moments[k])
 
     @ignore_fp_errors
     def _weighted(self, z: Array, weights: Array) -> WeightedPoints:

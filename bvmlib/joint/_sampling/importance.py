@@ -23,7 +23,8 @@ FIRST_SIZE = 2**10
 MANY = 2**15  # enough points for a quantile without a control variate, and to judge a moment
 MOST_COORDINATES, MOST_TERMS = 1.1e7, 1e9  # in all points of a round: its memory and its time
 SCAN_TERMS = 3e5  # the work spent on a scan for further modes
-MOST_ROUNDS = 14
+SLOW_TERMS = 500  # from here on, a polynomial is quicker than the likelihood
+MOST_TRIES = 6  # rounds in which the proposal may move, before the sample grows
 MOST_PARETO_K = 0.7
 
 
@@ -34,43 +35,55 @@ def normalise_by_sampling(
     """Normalise `surface`, which is the log of likelihood times prior."""
     scan = 2 ** int(np.clip(np.log2(SCAN_TERMS / log_likelihood.work), 7, 14))
     scan = scan if log_likelihood.vectorised else min(scan, 2**10)
-    mode, rays = safeguards.only_mode(surface, prior, hints, scan)
-    dimension = len(surface.axes)
+    rays = safeguards.only_mode(surface, prior, hints, scan)
+    mode, dimension = rays.mode, len(surface.axes)
     target = TARGET if dimension <= 10 else TARGET_BEYOND_TEN
     most = min(MOST_COORDINATES / dimension, max(MOST_TERMS / log_likelihood.work, MANY))
     largest_size = 2 ** int(np.log2(most))
 
-    proposal, cubic, size = Proposal(mode.point, mode.frame), Cubic.zero(dimension), FIRST_SIZE
-    for round_ in range(MOST_ROUNDS):
-        sample = ImportanceSample(surface, proposal, size, round_)
-        if np.isnan(sample.efficiency):  # no point has any weight
-            break
-        if sample.efficiency > 1 / 8 or round_ > 5:  # otherwise the proposal is still far off
+    cubic, round_ = Cubic.zero(dimension), 0
+    sample = ImportanceSample(surface, Proposal(mode.point, mode.frame), FIRST_SIZE, round_, None)
+    while not np.isnan(sample.efficiency):  # unless no point has any weight
+        size = next_size = sample.size
+        if sample.efficiency > 1 / 8 or round_ >= MOST_TRIES:  # or the proposal is still far off
             controls = [cubic, None] if size >= MANY else [cubic]
-            density = min((SampledDensity(sample, c, mode) for c in controls), key=_largest_error)
-            error, last = _largest_error(density), size == largest_size or round_ == MOST_ROUNDS - 1
+            densities = (SampledDensity(sample, c, mode, rays.finite_moments) for c in controls)
+            density = min(densities, key=_largest_error)
+            error, last = _largest_error(density), size == largest_size
             if error <= (ACCEPTED if last else target) and sample.pareto_k() <= MOST_PARETO_K:
                 safeguards.check_what_was_missed(sample, density.log_integral, rays)
                 return density
-            if last or size > MANY and error * (size / largest_size) ** 0.5 > 2 * ACCEPTED:
+            if last or size > 2 * MANY and error * (size / largest_size) ** 0.5 > ACCEPTED:
                 break
-            size = min(_next_size(size, error / target, dimension), largest_size)
-        proposal, cubic = sample.refit()
+            next_size = min(_next_size(size, error / target, dimension), largest_size)
+        if size < MANY or next_size == size:
+            proposal, cubic = sample.refit()
+        elif (proposal := sample.with_heavier_tails()) is None:  # the fit is as good as it gets
+            sample.extend(2 * size)
+            continue
+        slow = prior.slow or not log_likelihood.vectorised or log_likelihood.work >= SLOW_TERMS
+        surrogate = (
+            sample.best_surrogate(target / 4) if slow and next_size > size else sample.surrogate
+        )
+        round_ += 1
+        sample = ImportanceSample(
+            surface, proposal, min(next_size, max(size, MANY)), round_, surrogate
+        )
     raise safeguards.why_uneven(sample)
 
 
 def _largest_error(density: SampledDensity) -> float:
     """Of the log evidence, and of those means and standard deviations that exist."""
     errors = [density.log_integral.standard_error]
-    for mean, sd in density.moments:
+    for (mean, sd), orders in zip(density.moments, density.finite_moments, strict=True):
         if mean is not None and sd is not None:
             errors += [mean.standard_error / sd, sd.standard_error / sd]
-        elif density.sample.size <= MANY:
+        elif density.sample.size <= MANY and orders >= 2:  # too few points to tell
             errors.append(1.0)
     return max(errors)
 
 
 def _next_size(size: int, excess: float, dimension: int) -> int:
     """A better fit, and Sobol' points, beat the square root law: most of all at first."""
-    growth = np.clip(excess**1.8, 2, 2 if size == FIRST_SIZE else 4 if size < MANY / 2 else 16)
+    growth = np.clip(excess**1.8, 2, 2 if size == FIRST_SIZE else 4)
     return 2 ** int(np.ceil(np.log2(max(size * growth, points_to_fit(dimension)))))

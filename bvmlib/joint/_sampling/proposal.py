@@ -58,9 +58,9 @@ class Proposal:
         """What a log density gains on the way from free coordinates to z."""
         return float(np.linalg.slogdet(self.frame)[1])
 
-    def draw(self, size: int, seed: int) -> Array:
-        """Points z, one to a row."""
-        uniform = sobol(size, len(self.mean) + 1, seed)
+    def draw(self, start: int, stop: int, seed: int) -> Array:
+        """This stretch of a sequence of points z, one to a row."""
+        uniform = sobol(stop, len(self.mean) + 1, seed)[start:]
         radius = self.scale * np.sqrt(self.df / chdtri(self.df, uniform[:, :1]))
         return radius * ndtri(uniform[:, 1:])
 

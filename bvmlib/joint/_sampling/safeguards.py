@@ -9,7 +9,7 @@ from bvmlib._numerics.integrand import IntegrationError
 from bvmlib.joint import refusals
 from bvmlib.joint._sampling.sample import ImportanceSample
 from bvmlib.joint._sampling.search import first_mode, other_modes
-from bvmlib.joint._sampling.tails import Rays, follow_rays
+from bvmlib.joint._sampling.tails import SLOPE_ERROR, Rays, follow_rays
 from bvmlib.joint.newton import Mode, mode_and_hessian
 from bvmlib.joint.prior import JointPrior, narrow_features
 from bvmlib.joint.surface import MOST_NOISE, Surface
@@ -18,8 +18,8 @@ NEGLIGIBLE = 1e-3  # a share of the mass and the variance that may be missed
 FAR = 14.0  # the logarithm of a parameter that has run off to a bound
 
 
-def only_mode(surface: Surface, prior: JointPrior, hints: Array, scan: int) -> tuple[Mode, Rays]:
-    """The mode that holds the mass, and the rays from it. `scan` points look for others."""
+def only_mode(surface: Surface, prior: JointPrior, hints: Array, scan: int) -> Rays:
+    """The rays from the mode that holds the mass. `scan` points look for others."""
     mode = first_mode(surface, hints)
     if mode is None:
         raise refusals.no_mass()
@@ -32,7 +32,9 @@ def only_mode(surface: Surface, prior: JointPrior, hints: Array, scan: int) -> t
         rivals = [other for other in others if _matters(other, mode)]
         if not rivals:
             _refuse_spikes(surface, prior, mode)
-            return mode, rays
+            for k, side in np.argwhere(rays.slopes > -SLOPE_ERROR):
+                raise refusals.endless(surface.axes[k], side)
+            return rays
         other = rivals[0]
         if other.converged and _matters(mode, other):
             break
@@ -53,9 +55,9 @@ def _matters(other: Mode, main: Mode) -> bool:
 def _why_no_mode(surface: Surface, rays: Rays) -> IntegrationError:
     stop, where = rays.mode, surface.describe(rays.mode.point)
     sides = zip(surface.axes, stop.point, strict=True)
-    if any(axis.bounded and abs(x) > FAR for axis, x in sides):
+    if any(axis.logarithmic and abs(x) > FAR * axis.unit for axis, x in sides):
         return refusals.keeps_rising(where)
-    if stop.spread.max() < 1e6 and surface.noise(stop.point[None])[0] > 20 * MOST_NOISE:
+    if stop.spread.max() < 1e6 and surface.noise(stop.point[None] / 4)[0] > 20 * MOST_NOISE:
         return refusals.too_noisy()
     if level := rays.level():
         return refusals.level_direction(surface, stop, *level)

@@ -6,28 +6,54 @@ from scipy.special import softmax
 from bvmlib._numerics.arrays import Array
 from bvmlib.joint._sampling.control import Cubic, points_to_fit
 from bvmlib.joint._sampling.proposal import Proposal, normal_logpdf
+from bvmlib.joint._sampling.surrogate import Surrogate, fit_surrogate
 from bvmlib.joint.surface import Surface
 from bvmlib.joint.weighted import SETS
 from bvmlib.studies.progress import progress
 
-MOST_TO_FIT = 2**14
+MOST_TO_FIT = 2**15
 FITS = 3  # turns at fitting the cubic, and then the mean and covariance
 
 
 class ImportanceSample:
-    """`size` points, which belong to the sets in turn. The round is the seed."""
+    """Points that belong to the sets in turn. The round is the seed."""
 
-    def __init__(self, surface: Surface, proposal: Proposal, size: int, round_: int) -> None:
-        self.surface, self.proposal, self.size = surface, proposal, size
-        self.z, logs = np.empty((size, len(surface.axes))), np.empty(size)
-        with progress(size, "point") as report:
+    def __init__(
+        self,
+        surface: Surface,
+        proposal: Proposal,
+        size: int,
+        round_: int,
+        surrogate: Surrogate | None,
+    ) -> None:
+        self.surface, self.proposal, self._seed = surface, proposal, round_ * SETS
+        self.size, self.z, self._logs = 0, np.empty((0, len(surface.axes))), np.empty(0)
+        self.surrogate = surrogate
+        self.extend(size)
+
+    def extend(self, size: int) -> None:
+        """Continue each Sobol' sequence, until there are `size` points in all."""
+        proposal, more = self.proposal, size - self.size
+        z, logs = np.empty((more, len(self.surface.axes))), np.empty(more)
+        with progress(more, "point") as report:
             for k in range(SETS):
-                self.z[k::SETS] = z = proposal.draw(size // SETS, round_ * SETS + k)
-                logs[k::SETS] = surface(*proposal.free(z).T) + proposal.log_volume
-                report((k + 1) * size // SETS)
-        self.undefined, self.log_drawn = np.isnan(logs), proposal.logpdf(self.z)
-        self.log_ratios = np.fmax(logs, -np.inf) - self.log_drawn
+                z[k::SETS] = proposal.draw(self.size // SETS, size // SETS, self._seed + k)
+                logs[k::SETS] = self._log_posterior(proposal.free(z[k::SETS]), k)
+                report((k + 1) * more // SETS)
+        self.size, self.z, self._logs = size, np.vstack([self.z, z]), np.r_[self._logs, logs]
+        self.undefined, self.log_drawn = np.isnan(self._logs), proposal.logpdf(self.z)
+        self.log_ratios = np.fmax(self._logs, -np.inf) + proposal.log_volume - self.log_drawn
         self.weights = softmax(self.log_ratios)
+
+    def _log_posterior(self, free: Array, set_: int) -> Array:
+        logs = self.surrogate(free, set_) if self.surrogate else np.full(len(free), np.nan)
+        unknown = np.isnan(logs)
+        logs[unknown] = self.surface(*free[unknown].T)
+        return logs
+
+    def best_surrogate(self, error: float) -> Surrogate | None:
+        """The one in use, or else one fitted to these points that adds less than this error."""
+        return self.surrogate or fit_surrogate(self.proposal, self.z, self._logs, error)
 
     @property
     def efficiency(self) -> float:
@@ -41,6 +67,13 @@ class ImportanceSample:
         from arviz_stats.base import array_stats
 
         return float(array_stats.pareto_khat(self.weights[None], r_eff=1, tail="right"))
+
+    def with_heavier_tails(self) -> Proposal | None:
+        """A proposal with fewer degrees of freedom, if rare large weights call for one."""
+        if self.pareto_k() < 0.5:
+            return None
+        better = self.proposal.with_best_tails(self.z, self.log_drawn, self.weights)
+        return better if better.df < self.proposal.df else None
 
     def refit(self) -> tuple[Proposal, Cubic]:
         """A proposal with the sample's mean and covariance, and a control variate around it."""

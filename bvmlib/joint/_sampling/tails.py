@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import gammaln
 
-from bvmlib._numerics.arrays import Array
+from bvmlib._numerics.arrays import Array, Indices
 from bvmlib.joint._sampling.proposal import standard_normals
 from bvmlib.joint.newton import Mode
 from bvmlib.joint.surface import Surface
 
 RADII = 3 * 2.0 ** np.arange(14)  # in standard deviations
 RANDOM_RAYS = 16
+LOG_DISTANCES = np.array([4.0, 8, 13, 18])
+SLOPE_ERROR = 0.02
 HOPELESS = 300.0  # a ray ends this far below the mode
 LEVEL = 0.5  # a ray is level if it stays within this of the mode for 12 standard deviations
 
@@ -23,6 +25,8 @@ class Rays:
     mode: Mode
     directions: Array  # in free coordinates, of length 1 in the mode's frame
     heights: Array  # above the mode, at RADII
+    slopes: Array  # for each axis: see `_far_slopes`
+    finite_moments: Indices  # for each parameter, the highest order up to 3 that may be finite
 
     def rises(self) -> Array:
         """The points at which a ray climbs again."""
@@ -64,4 +68,28 @@ def follow_rays(surface: Surface, mode: Mode) -> Rays:
     for k, radius in enumerate(RADII):
         heights[going, k] = surface.heights(mode.point + radius * directions[going]) - mode.height
         going &= heights[:, k] > -HOPELESS
-    return Rays(mode, directions, heights)
+    slopes = _far_slopes(surface, mode)
+    # Towards an infinite bound, each power of the parameter adds 1 to the slope.
+    is_power = [[np.isinf(x) and not a.exponent for x in (a.low, a.high)] for a in surface.axes]
+    orders = np.where(is_power, np.ceil(-slopes - SLOPE_ERROR) - 1, 3).min(axis=1).clip(0, 3)
+    return Rays(mode, directions, heights, slopes, orders.astype(np.intp))
+
+
+def _far_slopes(surface: Surface, mode: Mode) -> Array:
+    """How the log density of the log distance ends, down and up each axis; -inf if it dies out.
+
+    A likelihood can level off far below its maximum, as the negative binomial's does at the
+    Poisson. No point falls there, yet the mass or a moment may be infinite.
+    """
+    dimension = len(mode.point)
+    directions = np.stack([-np.eye(dimension), np.eye(dimension)], axis=1).reshape(-1, dimension)
+    logarithmic = np.repeat([axis.logarithmic for axis in surface.axes], 2)
+    unit = np.repeat([axis.unit for axis in surface.axes], 2)
+    heights = np.full((len(directions), len(LOG_DISTANCES)), -np.inf)
+    going = np.ones(len(directions), bool)
+    for k, u in enumerate(LOG_DISTANCES):
+        offsets = np.where(logarithmic, unit * u, mode.spread.repeat(2) * np.exp(u))[:, None]
+        heights[going, k] = surface.heights(mode.point + (offsets * directions)[going])
+        going &= heights[:, k] > mode.height - HOPELESS
+    slopes = (heights[:, -1] - heights[:, -2]) / np.diff(LOG_DISTANCES[-2:]) + ~logarithmic
+    return np.where(going, slopes, -np.inf).reshape(dimension, 2)
