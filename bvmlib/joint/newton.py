@@ -57,7 +57,7 @@ class Mode:
     @property
     def triangular_frame(self) -> Array:
         """The Cholesky factor of the covariance. Unlike `frame`, it is not turned by round-off."""
-        upper = np.linalg.qr(self.frame.T, mode="r")
+        upper = np.linalg.qr(self.frame.T).R
         return upper.T * np.sign(np.diag(upper))
 
     def along(self, u: Array) -> tuple[Array, float]:

@@ -9,9 +9,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
-from bvmlib._numerics.arrays import Array, Mask, ignore_fp_errors
+from bvmlib._numerics.arrays import Array, Mask, Values, ignore_fp_errors
 from bvmlib._numerics.integrand import IntegrationError
 from bvmlib._numerics.moments import Moments
 from bvmlib.bayes.distribution import Distribution
@@ -24,7 +26,8 @@ from bvmlib.results import Estimate
 
 SCORES = np.linspace(-3.6, 3.6, 121)
 FIRST_KNOTS = 7
-TOLERANCE = 3e-4, 2e-3  # in probability: the least and the most
+NEIGHBOURS = 8  # a standard error is itself noisy, so the largest nearby counts
+TOLERANCE = 1e-4, 2e-3  # in probability: the least and the most
 MOST_UNDEFINED = 1e-4
 LARGEST_ATOM = 0.005
 
@@ -59,18 +62,34 @@ class SmoothedDistribution(Distribution):
 
     def median(self) -> float:
         """The value with half the probability on each side."""
-        return self._with_error(super().median())
+        return self.ppf(0.5)
 
     def interval(self, level: float = 0.95) -> tuple[float, float]:
         """The equal-tailed interval, which leaves ``(1 - level) / 2`` out on each side."""
         low, high = super().interval(level)
-        return self._with_error(low), self._with_error(high)
+        return self._as_estimate(low), self._as_estimate(high)
 
-    def _with_error(self, quantile: float) -> Estimate:
-        """The error of a quantile is that of the probability below it, over the density there."""
-        below = self.points.average(self.values <= quantile)
-        error = np.hypot(below.standard_error, below - self.cdf(quantile))
-        return Estimate(quantile, error / self.pdf(quantile))
+    def hpd(self, level: float = 0.95) -> list[tuple[float, float]]:
+        """The shortest set with probability `level`, as intervals."""
+        return [(self._as_estimate(a), self._as_estimate(b)) for a, b in super().hpd(level)]
+
+    def _tail(self, theta: ArrayLike, upper: bool) -> Values:
+        mass = super()._tail(theta, upper)
+        return mass if mass.ndim else Estimate(mass, self._error_of_cdf(np.asarray(theta).item()))
+
+    def _quantile(self, q: ArrayLike, upper: bool) -> Values:
+        x = super()._quantile(q, upper)
+        return x if x.ndim else self._as_estimate(x)
+
+    def _error_of_cdf(self, x: float) -> float:
+        """That of the points, that of the spline, and the weight of a point where there is none."""
+        below = self.points.average(self.values <= x)
+        misfit = below - super()._tail(x, upper=False)
+        return float(np.hypot.reduce([below.standard_error, misfit, 1 / len(self.values)]))
+
+    @ignore_fp_errors
+    def _as_estimate(self, quantile: float) -> Estimate:
+        return Estimate(quantile, self._error_of_cdf(quantile) / self.pdf(quantile))
 
     def _summary(self) -> dict[str, object]:
         mean, variance, _ = self._moments
@@ -124,9 +143,9 @@ def smoothed(points: WeightedPoints, values: Array, axis: Axis) -> SmoothedDistr
     rising = np.diff(z, prepend=-np.inf) > 1e-9
     x, z = x[rising], z[rising]
     # A closer fit would follow the noise, and make the density wiggle.
-    quantiles = np.interp([0.2, 0.35, 0.6, 0.75], below, distinct)
-    noise = max(points.average(values < quantile).standard_error for quantile in quantiles)
-    spline = _fitted_spline(x, z, np.isin(x, first_knots), np.clip(4 * noise, *TOLERANCE))
+    noise = np.pad(points.errors_of_cdf(values, axis.value(x)), NEIGHBOURS)
+    noise = sliding_window_view(noise, 2 * NEIGHBOURS + 1).max(axis=1)
+    spline = _fitted_spline(x, z, np.isin(x, first_knots), np.clip(3.5 * noise, *TOLERANCE))
 
     def log_density(value: Array) -> Array:
         free = axis.free(value)
@@ -141,14 +160,14 @@ def smoothed(points: WeightedPoints, values: Array, axis: Axis) -> SmoothedDistr
     return SmoothedDistribution(fitted.batch, points, values)
 
 
-def _fitted_spline(x: Array, z: Array, is_knot: Mask, tolerance: float) -> Any:
+def _fitted_spline(x: Array, z: Array, is_knot: Mask, tolerance: Array) -> Any:
     """Halve the stretch with the worst fit, until all probabilities are within the tolerance."""
     is_knot[[0, -1]] = True
     while True:
         knots = np.flatnonzero(is_knot)
         spline = _monotone_spline(x[knots], z[knots])
-        misfit = abs(ndtr(spline(x)) - ndtr(z))
-        if misfit.max() < tolerance:
+        misfit = abs(ndtr(spline(x)) - ndtr(z)) / tolerance
+        if misfit.max() < 1:
             return spline
         after = knots.searchsorted(misfit.argmax())
         is_knot[(knots[after - 1] + knots[after]) // 2] = True

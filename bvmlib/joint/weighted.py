@@ -60,6 +60,12 @@ class WeightedPoints:
             return mean, None
         return mean, Estimate(variance**0.5, variance.standard_error / variance**0.5 / 2)
 
+    def errors_of_cdf(self, values: Array, at: Array) -> Array:
+        """The standard error of the probability below each of the increasing numbers `at`."""
+        cells = at.searchsorted(values) * SETS + self.sets
+        below = np.bincount(cells, self.weights, (len(at) + 1) * SETS).reshape(-1, SETS).cumsum(0)
+        return (below[:-1] / below[-1]).std(axis=1, ddof=1) / SETS**0.5
+
     def quantile_function(self, values: Array) -> tuple[Array, Array]:
         """The distinct values in order, and the probability below each, with half its own."""
         distinct, which = np.unique(values, return_inverse=True)

@@ -144,7 +144,9 @@ class SampledDensity(JointDensity):
     def log_threshold(self, level: float) -> float:
         points, logs = self._points_and_log_density()
         distinct, below = points.quantile_function(logs)
-        return float(np.interp(1 - level, below, distinct))
+        threshold = float(np.interp(1 - level, below, distinct))
+        # In a normal tail the mass left out is about proportional to the height.
+        return Estimate(threshold, points.average(logs > threshold).standard_error / (1 - level))
 
     def total_variation(self, normal: Any) -> float:
         points, logs = self._points_and_log_density()

@@ -58,7 +58,9 @@ def normalise_by_sampling(
             next_size = min(_next_size(size, error / target, dimension), largest_size)
         if size < MANY or next_size == size:
             proposal, cubic = sample.refit()
-        elif (proposal := sample.with_heavier_tails()) is None:  # the fit is as good as it gets
+        elif heavier := sample.with_heavier_tails():
+            proposal = heavier
+        else:  # the fit is as good as it gets
             sample.extend(2 * size)
             continue
         slow = prior.slow or not log_likelihood.vectorised or log_likelihood.work >= SLOW_TERMS

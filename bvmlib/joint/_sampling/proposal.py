@@ -11,7 +11,7 @@ from scipy.special import chdtri, gammaln, ndtri
 from bvmlib._numerics.arrays import Array
 
 DEGREES_OF_FREEDOM = (3, 4, 6, 10, 20, 40, 100)
-WIDENINGS = (1.0, 1.04, 1.1, 1.25)
+WIDENINGS = (1.0, 1.04, 1.1, 1.2, 1.35, 1.5)
 
 
 @lru_cache(maxsize=256)

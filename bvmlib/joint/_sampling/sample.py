@@ -104,4 +104,8 @@ class ImportanceSample:
                 cov = np.eye(dimension) + (z.T * residuals) @ z - np.outer(mean, mean)
                 if np.linalg.eigvalsh(cov)[0] > 1 / 4:
                     new = new.moved(mean, cov)
-        return new.with_best_tails(*seen_from(new), weights), cubic
+        # The next points are needed where the control falls short, which is mostly in the tails.
+        z, normal = as_normal(new)
+        residuals = abs(weights - normal * (1 + cubic(z)))
+        needs = np.minimum(residuals, weights) / residuals.sum() + weights / 4
+        return new.with_best_tails(*seen_from(new), needs), cubic
