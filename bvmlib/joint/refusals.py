@@ -148,7 +148,7 @@ def level_direction(surface: Surface, mode: Mode, direction: Array, both: bool) 
         return IntegrationError(
             translate(
                 "the posterior is improper: it is level along a ridge, because the data do not "
-                "determine a combination of {names}. Drop a parameter (is one covariate a "
+                "determine {names}. Drop a parameter (is one covariate a "
                 "combination of others?) or use a proper prior.",
                 names=names,
             )
@@ -191,7 +191,7 @@ def curved_ridge(first: str, second: str) -> IntegrationError:
 
 def heavy_tails(pareto_k: float | None) -> SamplingError:
     """A few of the importance weights outweigh the rest, or would if the sample went further."""
-    shape = f" (Pareto k = {pareto_k:.2f})" if pareto_k and pareto_k > 0.5 else ""
+    shape = f" (Pareto k = {pareto_k:.2f})" if pareto_k and pareto_k > 0.7 else ""
     return SamplingError(
         translate(
             "the importance weights have a heavy tail{shape}: the posterior is too far from its "
@@ -220,7 +220,8 @@ def keeps_rising(where: str) -> IntegrationError:
     """The search went uphill without end."""
     return IntegrationError(
         translate(
-            "the posterior density has no maximum: it keeps rising as far as {point}. Either it is "
+            "the posterior density has no maximum: it keeps rising as far as {point}. Check that "
+            "the function gives the log-likelihood, and not minus that. Otherwise the posterior is "
             "improper, or it is a funnel, as in a hierarchical model. For a funnel, use an MCMC "
             "sampler, such as PyMC's.",
             point=where,

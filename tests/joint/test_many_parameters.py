@@ -55,6 +55,13 @@ def test_closed_forms(family, size, d):
         )
 
 
+def test_one_skew_parameter_among_nearly_normal_ones():
+    # Its exponential tail holds a part of the variance that a narrow proposal never meets.
+    counts = np.array([159, 14, 93, 182, 87, 69])
+    post = bvm.joint_posterior(lambda t: counts * t - np.exp(t), bounds=[None] * 6)
+    assert post.std() / np.sqrt(special.polygamma(1, counts)) == pytest.approx(1, abs=0.002)
+
+
 def test_twenty_parameters_in_unequal_units():
     case = closed_forms.group_log_odds(200, 20, seed=1)
     errors, stated = closed_forms.errors(bvm.joint_posterior(**case.arguments), case)

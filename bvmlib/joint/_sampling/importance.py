@@ -53,7 +53,8 @@ def normalise_by_sampling(
             if error <= (ACCEPTED if last else target) and sample.pareto_k() <= MOST_PARETO_K:
                 safeguards.check_what_was_missed(sample, density.log_integral, rays)
                 return density
-            if last or size > 2 * MANY and error * (size / largest_size) ** 0.5 > ACCEPTED:
+            at_best = error * (size / largest_size) ** 0.5
+            if last or size > 2 * MANY and (at_best > ACCEPTED or sample.pareto_k() > 1):
                 break
             next_size = min(_next_size(size, error / target, dimension), largest_size)
         if size < MANY or next_size == size:

@@ -28,12 +28,12 @@ def only_mode(surface: Surface, prior: JointPrior, hints: Array, scan: int) -> R
         rays = follow_rays(surface, mode)
         if not mode.converged or rays.level():
             raise _why_no_mode(surface, rays)
+        if len(endless := np.argwhere(rays.slopes > -SLOPE_ERROR)):
+            raise refusals.endless(surface.axes[endless[0, 0]], endless[0, 1])
         others = other_modes(surface, mode, np.vstack([hints, rays.rises()]), scan)
         rivals = [other for other in others if _matters(other, mode)]
         if not rivals:
             _refuse_spikes(surface, prior, mode)
-            for k, side in np.argwhere(rays.slopes > -SLOPE_ERROR):
-                raise refusals.endless(surface.axes[k], side)
             return rays
         other = rivals[0]
         if other.converged and _matters(mode, other):
@@ -55,7 +55,9 @@ def _matters(other: Mode, main: Mode) -> bool:
 def _why_no_mode(surface: Surface, rays: Rays) -> IntegrationError:
     stop, where = rays.mode, surface.describe(rays.mode.point)
     sides = zip(surface.axes, stop.point, strict=True)
-    if any(axis.logarithmic and abs(x) > FAR * axis.unit for axis, x in sides):
+    if stop.height > 1e12 or any(
+        axis.logarithmic and abs(x) > FAR * axis.unit for axis, x in sides
+    ):
         return refusals.keeps_rising(where)
     if stop.spread.max() < 1e6 and surface.noise(stop.point[None] / 4)[0] > 20 * MOST_NOISE:
         return refusals.too_noisy()
