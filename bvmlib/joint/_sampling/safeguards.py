@@ -7,8 +7,9 @@ import numpy as np
 from bvmlib._numerics.arrays import Array
 from bvmlib._numerics.integrand import IntegrationError
 from bvmlib.joint import refusals
+from bvmlib.joint._sampling.other_modes import other_modes
 from bvmlib.joint._sampling.sample import ImportanceSample
-from bvmlib.joint._sampling.search import first_mode, other_modes
+from bvmlib.joint._sampling.search import first_mode
 from bvmlib.joint._sampling.tails import SLOPE_ERROR, Rays, follow_rays
 from bvmlib.joint.newton import Mode, mode_and_hessian
 from bvmlib.joint.prior import JointPrior, narrow_features
