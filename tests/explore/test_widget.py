@@ -186,6 +186,8 @@ def test_every_explorer_answers_its_controls_and_frees_its_widgets(name):
         menu.index = len(menu.options) - 1
     if "seed" in widget.values:
         widget.new_sample.click()
+    elif not widget.menus:
+        widget.n.value = "30"
     widget.complete()
     assert widget.message.value == ""
     assert widget.player.picture != picture

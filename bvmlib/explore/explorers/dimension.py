@@ -43,7 +43,7 @@ def dimension(n: int | None = None) -> Explorer:
     '0.027'
     """
     sizes = (100, 20, 500) if n is None else (as_whole(n, "n", 1, LARGEST_N),)
-    menu = Choice(N_("Sample size"), {f"n = {size}": {"n": size} for size in sizes}, live=False)
+    menu = Choice("n", {str(size): {"n": size} for size in sizes}, live=False)
     return Explorer(_scene, TITLE, {"n": sizes[0]}, [menu], largest_n=LARGEST_N)
 
 
