@@ -134,6 +134,11 @@ def as_point(point: Any, dimension: int) -> Array:
     return values
 
 
+def as_one_point(theta: Sequence[Any], dimension: int) -> Array:
+    """`as_point`, from an argument for each parameter or from one list of them all."""
+    return as_point(theta[0] if len(theta) == 1 else theta, dimension)
+
+
 def as_coordinates(theta: Sequence[Any], names: Sequence[str]) -> Array:
     """One row for each parameter, from an argument for each or from one list of them all."""
     if len(theta) == 1 and np.shape(theta[0]) == (len(names),):

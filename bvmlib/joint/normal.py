@@ -93,8 +93,7 @@ class JointNormal:
 
     def credibility(self, *theta: float) -> float:
         """The probability of the smallest ellipse of constant density that contains the point."""
-        point = inputs.as_point(theta[0] if len(theta) == 1 else theta, self.dimension)
-        z = self.standardise(*point)
+        z = self.standardise(*inputs.as_one_point(theta, self.dimension))
         return float(chdtr(self.dimension, np.dot(z, z)))
 
     def hpd(self, level: float = 0.95) -> Region:

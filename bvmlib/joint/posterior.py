@@ -227,7 +227,7 @@ class JointPosterior(Result):
 
     def credibility(self, *theta: float) -> float:
         """The level of the smallest highest-density region that contains the point (a, b, ...)."""
-        point = inputs.as_point(theta[0] if len(theta) == 1 else theta, self.dimension)
+        point = inputs.as_one_point(theta, self.dimension)
         return self.density.mass_above(float(self.logpdf(*point)))
 
     def hpd(self, level: float = 0.95) -> Region:

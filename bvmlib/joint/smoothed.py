@@ -43,8 +43,12 @@ class SmoothedDistribution(Distribution):
         return super().__repr__().removeprefix("Smoothed")
 
     @cached_property
+    def _mean_and_sd(self) -> tuple[Estimate | None, Estimate | None]:
+        return self.points.mean_and_sd(self.values)
+
+    @cached_property
     def _moments(self) -> Moments:
-        mean, sd = self.points.mean_and_sd(self.values)
+        mean, sd = self._mean_and_sd
         if mean is None or sd is None:
             return mean, None, None
         variance = Estimate(sd**2, 2 * sd * sd.standard_error)
@@ -57,8 +61,9 @@ class SmoothedDistribution(Distribution):
 
     def std(self) -> float:
         """The standard deviation."""
-        variance = self._moment(2)
-        return Estimate(variance**0.5, variance.standard_error / variance**0.5 / 2)
+        if (sd := self._mean_and_sd[1]) is None:
+            raise heavy_moment(2, translate("this distribution"))
+        return sd
 
     def median(self) -> float:
         """The value with half the probability on each side."""
@@ -92,10 +97,10 @@ class SmoothedDistribution(Distribution):
         return Estimate(quantile, self._error_of_cdf(quantile) / self.pdf(quantile))
 
     def _summary(self) -> dict[str, object]:
-        mean, variance, _ = self._moments
-        if variance is None:
+        mean, sd = self._mean_and_sd
+        if sd is None:
             return {"median": self.median(), "95% interval": self.interval()}
-        return {"mean": mean, "sd": self.std(), "95% interval": self.interval()}
+        return {"mean": mean, "sd": sd, "95% interval": self.interval()}
 
 
 def heavy_moment(order: int, name: str) -> IntegrationError:
