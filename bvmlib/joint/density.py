@@ -15,6 +15,8 @@ from bvmlib.joint.weighted import WeightedPoints
 class JointDensity(ABC):
     """exp(surface), normalised: by quadrature for two parameters, by sampling for more."""
 
+    finite_moments: Any = ()  # for each parameter, the highest order up to 3 not seen to diverge
+
     def __init__(self, surface: Surface, modes: Sequence[Mode], log_integral: Any) -> None:
         function, shift = surface.log_function, float(log_integral)
         self.log_integral = log_integral

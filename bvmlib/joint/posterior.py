@@ -223,7 +223,8 @@ class JointPosterior(Result):
         >>> round(post.transform(lambda a, b, c: a**2 + b**2 + c**2).median(), 2)
         2.37
         """
-        return distribution_of(Formula(g, self.prior.axes, "g"), self.density.weighted_points())
+        formula, density = Formula(g, self.prior.axes, "g"), self.density
+        return distribution_of(formula, density.weighted_points(), density.finite_moments)
 
     def credibility(self, *theta: float) -> float:
         """The level of the smallest highest-density region that contains the point (a, b, ...)."""

@@ -4,7 +4,7 @@ A monotone spline maps each value to its normal score: the z at which the standa
 same probability below it. For a posterior near its normal limit, that is nearly a straight line.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -116,7 +116,9 @@ def heavy_moment(order: int, name: str) -> IntegrationError:
 
 
 @ignore_fp_errors
-def distribution_of(g: Formula, points: WeightedPoints) -> SmoothedDistribution:
+def distribution_of(
+    g: Formula, points: WeightedPoints, finite_moments: Any
+) -> SmoothedDistribution:
     """The distribution of g(theta). Its support is the range that g takes on the points."""
     if g.terms != 1:
         raise ValueError(translate("g must return one number, not {count}", count=g.terms))
@@ -131,7 +133,22 @@ def distribution_of(g: Formula, points: WeightedPoints) -> SmoothedDistribution:
             )
         )
     values = np.where(defined, values, np.median(values[defined]))
+    points = replace(points, finite_moments=_finite_moments_of(g, points, finite_moments))
     return smoothed(points, values, Axis("g", values.min(), values.max()))
+
+
+def _finite_moments_of(g: Formula, points: WeightedPoints, finite_moments: Any) -> float:
+    """If g grows like a power of a parameter with a heavy tail, it inherits that tail."""
+    typical, highest = points.theta[:, points.weights.argmax()], np.inf
+    for k in np.flatnonzero(np.less(finite_moments, 3)):
+        for bound in filter(np.isinf, (g.axes[k].low, g.axes[k].high)):
+            far = np.tile(typical[:, None], 3)
+            far[k] += np.sign(bound) * max(abs(typical[k]), 1) * np.exp([8.0, 13, 18])
+            first, second = abs(np.diff(g(*far)))
+            power = np.log(second / first) / 5 if np.isfinite(second) else np.inf
+            if power > 0.02:
+                highest = min(highest, finite_moments[k] / power + 0.02)
+    return highest
 
 
 @ignore_fp_errors

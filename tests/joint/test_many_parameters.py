@@ -228,7 +228,10 @@ def test_a_likelihood_that_levels_off_far_below_its_maximum_keeps_the_priors_tai
 
     post = bvm.joint_posterior(log_likelihood, [stats.norm(), stats.norm(), stats.lomax(1.5)])
     assert post.mean()[2] == pytest.approx(post.marginal("r").mean(), abs=0.001)
-    for moment in (post.std, post.marginal("r").std):
+    assert post.transform(lambda a, b, r: 2 * r).mean() == pytest.approx(2 * post.mean()[2], 0.002)
+    for light in (lambda a, b, r: a, lambda a, b, r: np.log(r), lambda a, b, r: 1 / r):
+        assert 0 < post.transform(light).std() < 1
+    for moment in (post.std, post.marginal("r").std, post.transform(lambda a, b, r: a + r).std):
         with pytest.raises(bvm.IntegrationError, match="order 2 .* may be infinite"):
             moment()
 
