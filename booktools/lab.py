@@ -8,11 +8,12 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import nbformat
+import psutil
 from jupyter_core.paths import ENV_JUPYTER_PATH
 from playwright.sync_api import Locator, Page
 
@@ -104,5 +105,15 @@ def jupyterlab(folder: Path, windowing: bool = False) -> Iterator[Lab]:
             folder, json.loads((home / f"jpserver-{server.pid}.json").read_text())["url"], token
         )
     finally:
-        server.terminate()
-        server.wait(_PATIENCE)
+        _kill_with_kernels(server)
+
+
+def _kill_with_kernels(server: subprocess.Popen[bytes]) -> None:
+    """Jupyter's own shutdown fails, and never ends, if a kernel is still starting."""
+    if server.poll() is None:
+        root = psutil.Process(server.pid)
+        root.suspend()  # or it would restart the kernels
+        for process in [*root.children(recursive=True), root]:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+    server.wait()
