@@ -5,11 +5,11 @@ the correction leaves the mass, the mean and the covariance of the normal as the
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
-from bvmlib._numerics.arrays import BLOCK, Array, blocks
+from bvmlib._numerics.arrays import BLOCK, Array, Indices, blocks
 from bvmlib.joint._sampling.proposal import standard_normals
 from bvmlib.joint.weighted import SETS
 
@@ -29,10 +29,13 @@ class Cubic:
 
     def __call__(self, z: Array) -> Array:
         k, d = self.coefficients, z.shape[1]
-        values = -3 * z @ np.einsum("abb->a", k)
-        for part in blocks(len(z), BLOCK // d**2) if k.any() else ():
-            matrices = (z[part] @ k.reshape(d, -1)).reshape(-1, d, d)
-            values[part] += np.vecdot(np.einsum("nab,nb->na", matrices, z[part]), z[part])
+        values = z @ (-3 * np.einsum("abb->a", k))
+        # Equal terms are gathered in the one with a <= b <= c, which saves most of the work.
+        gathered = np.bincount(_sorted_index(d), k.ravel(), d**3).reshape(k.shape)
+        for part in blocks(len(z), BLOCK // d) if k.any() else ():
+            x = z[part].T.copy()
+            for a in range(d):
+                values[part] += x[a] * np.einsum("bn,bn->n", gathered[a, a:, a:] @ x[a:], x[a:])
         return values
 
     def fitted(self, z: Array, normal: Array, weights: Array) -> "Cubic":
@@ -45,9 +48,8 @@ class Cubic:
             return normal * Cubic(k.reshape(shape))(z)
 
         def adjoint(residuals: Array) -> Array:
-            weighted = (normal * residuals)[:, None] * z
-            cubes = np.array([(z.T * column) @ z for column in weighted.T])
-            trace = np.multiply.outer(weighted.sum(axis=0), np.eye(d))
+            cubes = _third_moments(z, normal * residuals)
+            trace = np.multiply.outer((normal * residuals) @ z, np.eye(d))
             return (cubes - trace - trace.transpose(1, 0, 2) - trace.transpose(1, 2, 0)).ravel()
 
         operator = LinearOperator((len(z), d**3), correction, adjoint, dtype=float)
@@ -77,6 +79,23 @@ class Cubic:
 def points_to_fit(dimension: int) -> int:
     """A cubic has about d³/6 coefficients, and each needs a few points."""
     return dimension**3 // 3
+
+
+def _third_moments(z: Array, weights: Array) -> Array:
+    """The weighted sums of z_a z_b z_c."""
+    d = z.shape[1]
+    sums = np.zeros((d, d, d))
+    for part in blocks(len(z), BLOCK // d):
+        x = z[part].T.copy()
+        for a in range(d):
+            sums[a, a:, a:] += (x[a:] * (x[a] * weights[part])) @ x[a:].T
+    return sums.ravel()[_sorted_index(d)].reshape(sums.shape)
+
+
+@cache
+def _sorted_index(d: int) -> Indices:
+    """For each (a, b, c), the flat index of those three in increasing order."""
+    return np.ravel_multi_index(tuple(np.sort(np.indices((d, d, d)), axis=0)), (d, d, d)).ravel()
 
 
 @lru_cache(maxsize=4)

@@ -9,7 +9,6 @@ from scipy.special import logsumexp
 
 from bvmlib._numerics.arrays import Array, Indices, ignore_fp_errors
 from bvmlib.bayes.distribution import Distribution
-from bvmlib.joint._sampling.control import Cubic
 from bvmlib.joint._sampling.proposal import normal_logpdf
 from bvmlib.joint._sampling.sample import ImportanceSample
 from bvmlib.joint.density import JointDensity
@@ -32,13 +31,13 @@ class SampledDensity(JointDensity):
     """
 
     def __init__(
-        self, sample: ImportanceSample, cubic: Cubic | None, mode: Mode, finite_moments: Indices
+        self, sample: ImportanceSample, controlled: bool, mode: Mode, finite_moments: Indices
     ) -> None:
-        self.sample, self._cubic, self.finite_moments = sample, cubic, finite_moments
+        self.sample, self.finite_moments = sample, finite_moments
+        self._cubic = sample.cubic if controlled else None
         ratios = np.ones(sample.size)  # of the control to the proposal
-        if cubic:
-            self._corrections = cubic(sample.z)
-            ratios = np.exp(normal_logpdf(sample.z) - sample.log_drawn) * (1 + self._corrections)
+        if controlled:
+            ratios = np.exp(normal_logpdf(sample.z) - sample.log_drawn) * (1 + sample.corrections)
         self._control = ratios / ratios.sum()
         log_integral = logsumexp(sample.log_ratios) - np.log(ratios.sum())
         error = error_of_sum(sample.weights - self._control, _sets(sample.size))
@@ -83,7 +82,7 @@ class SampledDensity(JointDensity):
         if self._cubic:
             more_z, more_weights, corrections = self._cubic.weighted_normals(CONTROL_POINTS)
             z, weights = np.vstack([z, z, more_z]), np.r_[weights, -self._control, more_weights]
-            factors = np.maximum(1 + np.r_[self._corrections, corrections], 0.1)
+            factors = np.maximum(1 + np.r_[sample.corrections, corrections], 0.1)
             logs = np.r_[logs, normal_logpdf(z[sample.size :]) + np.log(factors)]
         logs = logs - proposal.log_volume - self.surface.log_jacobian(*proposal.free(z).T)
         return self._weighted(z, weights), logs
@@ -159,7 +158,7 @@ class SampledDensity(JointDensity):
 
 
 def _sets(size: int) -> Indices:
-    return np.arange(size) % SETS
+    return np.tile(np.arange(SETS), size // SETS)
 
 
 def _probability(value: Estimate) -> Estimate:

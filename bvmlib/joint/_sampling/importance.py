@@ -41,12 +41,12 @@ def normalise_by_sampling(
     most = min(MOST_COORDINATES / dimension, max(MOST_TERMS / log_likelihood.work, MANY))
     largest_size = 2 ** int(np.log2(most))
 
-    cubic, round_ = Cubic.zero(dimension), 0
-    sample = ImportanceSample(surface, Proposal(mode.point, mode.frame), FIRST_SIZE, round_, None)
+    proposal, cubic, round_ = Proposal(mode.point, mode.frame), Cubic.zero(dimension), 0
+    sample = ImportanceSample(surface, proposal, cubic, FIRST_SIZE, round_, None)
     while not np.isnan(sample.efficiency):  # unless no point has any weight
         size = next_size = sample.size
         if sample.efficiency > 1 / 8 or round_ >= MOST_TRIES:  # or the proposal is still far off
-            controls = [cubic, None] if size >= MANY else [cubic]
+            controls = [True, False] if size >= MANY else [True]
             densities = (SampledDensity(sample, c, mode, rays.finite_moments) for c in controls)
             density = min(densities, key=_largest_error)
             error, last = _largest_error(density), size == largest_size
@@ -70,7 +70,7 @@ def normalise_by_sampling(
         )
         round_ += 1
         sample = ImportanceSample(
-            surface, proposal, min(next_size, max(size, MANY)), round_, surrogate
+            surface, proposal, cubic, min(next_size, max(size, MANY)), round_, surrogate
         )
     raise safeguards.why_uneven(sample)
 

@@ -22,13 +22,14 @@ class ImportanceSample:
         self,
         surface: Surface,
         proposal: Proposal,
+        cubic: Cubic,
         size: int,
         round_: int,
         surrogate: Surrogate | None,
     ) -> None:
         self.surface, self.proposal, self._seed = surface, proposal, round_ * SETS
         self.size, self.z, self._logs = 0, np.empty((0, len(surface.axes))), np.empty(0)
-        self.surrogate = surrogate
+        self.surrogate, self.cubic, self.corrections = surrogate, cubic, np.empty(0)
         self.extend(size)
 
     def extend(self, size: int) -> None:
@@ -41,6 +42,7 @@ class ImportanceSample:
                 logs[k::SETS] = self._log_posterior(proposal.free(z[k::SETS]), k)
                 report((k + 1) * more // SETS)
         self.size, self.z, self._logs = size, np.vstack([self.z, z]), np.r_[self._logs, logs]
+        self.corrections = np.r_[self.corrections, self.cubic(z)]
         self.undefined, self.log_drawn = np.isnan(self._logs), proposal.logpdf(self.z)
         self.log_ratios = np.fmax(self._logs, -np.inf) + proposal.log_volume - self.log_drawn
         self.weights = softmax(self.log_ratios)
