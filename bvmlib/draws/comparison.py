@@ -7,7 +7,7 @@ from typing import Any
 from bvmlib._numerics.arrays import Array, ignore_fp_errors
 from bvmlib.bayes.distribution import Distribution
 from bvmlib.draws.gaps import GAPS_OF_A_QUANTITY, Gap, Noise, quantity_gaps
-from bvmlib.draws.layout import as_chains
+from bvmlib.draws.layout import as_chains, refuse_reordered
 from bvmlib.draws.mixing import check_mixing
 from bvmlib.draws.quantities import Joint, JointQuantities, Quantity, as_reference
 from bvmlib.draws.report import DrawsComparison
@@ -50,9 +50,9 @@ def compare_draws(draws: Any, reference: Any) -> DrawsComparison:
     Raises
     ------
     ValueError
-        If the shape or the names do not fit the reference, or a draw is not finite. Also if a
-        chain is stuck, the chains disagree, or they are worth fewer than 100 independent draws:
-        noise would then hide any difference.
+        If the shape, the names or the order of the parameters do not fit the reference, or a draw
+        is not finite. Also if a chain is stuck, the chains disagree, or they are worth fewer than
+        100 independent draws: noise would then hide any difference.
 
     Examples
     --------
@@ -75,10 +75,13 @@ def compare_draws(draws: Any, reference: Any) -> DrawsComparison:
     else:
         gaps = _joint_gaps(chains, reference, effective_draws)
     gap = max(gaps, key=_evidence)
+    differs = gap.distance > gap.noise_floor
+    if differs and not isinstance(reference, Distribution):
+        refuse_reordered(chains, reference, gap.noise_floor)
     return DrawsComparison(
         distance=gap.distance,
         noise_floor=gap.noise_floor,
-        differs=gap.distance > gap.noise_floor,
+        differs=differs,
         where=gap.event,
         share=gap.share,
         probability=gap.probability,

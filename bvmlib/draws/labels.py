@@ -1,5 +1,6 @@
 """Take labelled draws out of ArviZ, xarray and pandas objects and dicts, importing none of them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -16,18 +17,20 @@ DRAW_LABELS = ("draw", "draw__", ".draw", "iter__", ".iteration")
 
 def without_labels(draws: Any, names: Sequence[str]) -> Array:
     """The draws as one array. Named variables go on its last axis, in the order of `names`."""
-    if isinstance(draws, Mapping) and "posterior" in draws:
-        draws = draws["posterior"]
+    if isinstance(draws, Mapping):
+        draws = _posterior_group(draws)
     if hasattr(draws, "iloc"):
         variables = _table_columns(draws)
     elif isinstance(draws, Mapping):
-        variables = {str(key): value for key, value in draws.items()}
+        variables = dict(draws)
     elif hasattr(draws, "dims"):
         variables = {str(draws.name or "draws"): draws}
     elif getattr(getattr(draws, "dtype", None), "names", None):
         variables = {key: draws[key] for key in draws.dtype.names}
     elif hasattr(draws, "get_chain"):
         raise ValueError(translate("pass the sampler's get_chain(discard=...), not the sampler"))
+    elif hasattr(draws, "varnames"):
+        raise ValueError(translate("convert the trace first, with pm.to_inference_data(trace)"))
     elif hasattr(draws, "columns"):  # as an array it would lose its names
         raise ValueError(translate("convert the table to pandas first, with .to_pandas()"))
     else:
@@ -39,17 +42,35 @@ def without_labels(draws: Any, names: Sequence[str]) -> Array:
     matches = [[values for labels, values in found if name in labels] for name in names]
     if len(names) > 1 and all(len(each) == 1 for each in matches):
         return _side_by_side([each[0] for each in matches], names)
-    if len(variables) == 1 and len(names) > 1:
+    if len(variables) == 1 and len(names) > 1 and not any(matches):
         ((key, value),) = variables.items()
-        # A lone vector has no names that could be mismatched, so its order counts.
+        # A lone vector that answers to none of the names is taken in order.
         if [labels[0] for labels, _ in found] == [f"{key}[{k}]" for k in range(len(names))]:
             return _side_by_side([values for _, values in found], names)
-        if not hasattr(value, "dims") and key not in names and as_floats(value, key).ndim > 1:
+        if not hasattr(value, "dims") and as_floats(value, key).ndim > 1:
             return as_floats(value, key)
     raise _mismatch([labels[0] for labels, _ in found], names)
 
 
-def _components(key: str, value: Any, names: Sequence[str]) -> list[tuple[list[str], Array]]:
+def _posterior_group(draws: Mapping[Any, Any]) -> Any:
+    groups = {str(key).strip("/"): value for key, value in draws.items()}
+    if "posterior" not in groups and all(isinstance(value, Mapping) for value in groups.values()):
+        raise ValueError(
+            translate(
+                "the draws have the groups [{groups}], and none is called posterior",
+                groups=", ".join(filter(None, groups)),
+            )
+        )
+    return groups.get("posterior", draws)
+
+
+def _labels(key: Any) -> list[str]:
+    """The names that a key answers to. ArviZ writes beta[age], or ("beta[0]", "age") in a table."""
+    parts = map(str, key if isinstance(key, tuple) else [key])
+    return [str(key), *(name for part in parts for name in [part, *re.findall(r"\[(.+)]$", part)])]
+
+
+def _components(key: Any, value: Any, names: Sequence[str]) -> list[tuple[list[str], Array]]:
     """Each number that a variable holds for a draw: the names that it answers to, and its draws."""
     if hasattr(value, "dims"):
         value = _chain_and_draw_first(value)
@@ -58,24 +79,23 @@ def _components(key: str, value: Any, names: Sequence[str]) -> list[tuple[list[s
             array, found = as_floats(value, key), []
             for index in np.ndindex(array.shape[2:]):
                 label = ", ".join(axis[k] for axis, k in zip(axes, index, strict=True))
-                labels = [f"{key}[{label}]", label] if index else [key]
+                labels = _labels(f"{key}[{label}]") + _labels(label) if index else _labels(key)
                 found.append((labels, array[(..., *index)]))
             return found
     if any(name.startswith(f"{key}[") for name in names) and np.ndim(value) > 1:
         array = as_floats(value, key)
         return [([f"{key}[{k}]"], array[..., k]) for k in range(array.shape[-1])]
-    needed = key in names or len(names) == 1
-    return [([key], as_floats(value, key) if needed else np.empty(0))]
+    needed = set(_labels(key)) & set(names) or len(names) == 1
+    return [(_labels(key), as_floats(value, key) if needed else np.empty(0))]
 
 
 def _chain_and_draw_first(variable: Any) -> Any:
-    if "sample" in variable.dims and "chain" in variable.coords:  # as arviz.extract stacks them
-        stacked, variable = variable, variable.unstack("sample")
+    if "draw" in variable.indexes and "draw" not in variable.dims:  # as arviz.extract stacks them
+        stacked, variable = variable, variable.unstack(variable["draw"].dims)
         if variable.size != stacked.size:
             raise ValueError(
                 translate("the draws are a selection from the chains; pass the whole chains")
             )
-        variable = variable.sortby(["chain", "draw"])
     if "draw" not in variable.dims:
         raise ValueError(
             translate(
@@ -85,12 +105,16 @@ def _chain_and_draw_first(variable: Any) -> Any:
         )
     if "chain" not in variable.dims:
         variable = variable.expand_dims("chain")
+    if variable.get_index("draw").is_unique:  # not so for runs that were joined end to end
+        variable = variable.sortby(["chain", "draw"])
     return variable.transpose("chain", "draw", ...)
 
 
-def _table_columns(table: Any) -> dict[str, Any]:
+def _table_columns(table: Any) -> dict[Any, Any]:
     """The columns of a table with a row for each draw, split by chain if it numbers the chains."""
     table = table.to_frame() if table.ndim == 1 else table
+    table = table.T if set(table.columns.names) & set(DRAW_LABELS) else table
+    table = table.set_axis(table.columns.to_flat_index(), axis=1)
     counters = [name for name in table.index.names if name in CHAIN_LABELS + DRAW_LABELS]
     table = table.reset_index(counters) if counters else table
     chain, draw = ([key for key in keys if key in table] for keys in (CHAIN_LABELS, DRAW_LABELS))
@@ -107,7 +131,7 @@ def _table_columns(table: Any) -> dict[str, Any]:
     if len(keys) > 1 and keys == list(range(len(keys))):  # an array that was given no names
         values = np.array([rows[keys] for rows in chains])
         return {"draws": values if chain else values[0]}
-    columns = {str(key): np.array([rows[key] for rows in chains]) for key in keys}
+    columns = {key: np.array([rows[key] for rows in chains]) for key in keys}
     return columns if chain else {key: values[0] for key, values in columns.items()}
 
 

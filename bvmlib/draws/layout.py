@@ -1,13 +1,15 @@
-"""Find out which axis of an array of draws is time, and which holds the chains."""
+"""Find out how an array of draws is laid out: its time, its chains and its parameters."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from arviz_stats.base import array_stats
+from scipy.optimize import linear_sum_assignment
 
 from bvmlib._numerics.arrays import Array
 from bvmlib.draws.labels import without_labels
+from bvmlib.draws.quantities import Joint
 from bvmlib.messages import translate
 from bvmlib.models.inputs import refuse_where
 
@@ -42,6 +44,26 @@ def as_chains(draws: Any, names: Sequence[str]) -> Array:
     if not chains.size or chains.shape[2] < SHORTEST_CHAIN:
         raise ValueError(translate("the draws have shape {shape}: too few to compare", shape=shape))
     return np.ascontiguousarray(chains)
+
+
+def refuse_reordered(chains: Array, reference: Joint, noise_floor: float) -> None:
+    """Parameters that fit far better in another order were mixed up, not sampled wrongly."""
+    levels, names = np.array([[0.15], [0.5], [0.85]]), reference.names
+    quantiles = np.transpose([np.quantile(values, levels[:, 0]) for values in chains])
+    misfit = np.array([abs(reference.marginal(k).cdf(quantiles) - levels).max(0) for k in names])
+    own, best = linear_sum_assignment(misfit - noise_floor * np.eye(len(names)))
+    before, after = (np.where(own == best, 0, misfit[own, order]) for order in (own, best))
+    if before.max() > 3 * after.max():
+        worst = before.argmax()
+        raise ValueError(
+            translate(
+                "the parameters seem to be in another order: the draws given for {given} fit "
+                "{name}. Pass them in the reference's order, [{names}]",
+                given=names[best[worst]],
+                name=names[worst],
+                names=", ".join(names),
+            )
+        )
 
 
 def _signs(values: Array) -> Array:

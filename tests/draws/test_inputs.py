@@ -43,11 +43,21 @@ JOINT_FORMS = {
     "Dataset, transposed": DATASET.transpose("draw", "chain"),
     "Dataset, stacked": DATASET.stack(sample=DIMS),
     "Dataset, stacked and shuffled": DATASET.stack(sample=DIMS).isel(sample=R(0).permutation(4000)),
+    "Dataset, stacked by hand": DATASET.stack(both=("draw", "chain")),
+    "Dataset, shuffled": DATASET.isel(draw=R(0).permutation(1000)),
+    "Dataset, two runs joined": DATASET.assign_coords(draw=np.arange(1000) % 500),
+    "Dataset as an array": DATASET.to_array(),
+    "DataTree as a dict": xr.DataTree.from_dict({"posterior": DATASET}).to_dict(),
     "DataTree": xr.DataTree.from_dict({"prior": DATASET + 1, "posterior": DATASET}),
     "group of a DataTree": xr.DataTree.from_dict({"posterior": DATASET}).posterior,
     "vector": VECTOR.transpose("k", "draw", "chain"),
     "labelled vector": VECTOR.assign_coords(k=["mu", "tau"]).sel(k=["tau", "mu"]),
+    "ArviZ's labels": VECTOR.assign_coords(k=["b[mu]", "b[tau]"]).isel(k=[1, 0]),
     "table": TABLE,
+    "table, transposed": TABLE.T,
+    "table with two headers": VECTOR.assign_coords(k=["mu", "tau"]).to_dataframe().unstack(),
+    "table with groups": TABLE.rename(columns=lambda key: ("posterior", key)).reset_index(),
+    "table of elements": TABLE.rename(columns="beta[{}]".format),
     "table, shuffled": TABLE.reset_index().sample(frac=1, random_state=0),
     "Stan's table": TABLE.rename_axis(["chain__", "iter__"]).reset_index(),
     "table without names": pd.DataFrame(CLEAN.swapaxes(0, 1).reshape(-1, 2)),
@@ -61,6 +71,7 @@ SINGLE_FORMS = {
     "DataArray": DATASET.mu,
     "vector of one": VECTOR.isel(k=[0]),
     "Series": TABLE.mu,
+    "table with a row for each chain": DATASET.mu.to_pandas(),
     "Series without chains": pd.Series(MU.T.ravel()),
 }
 
@@ -132,6 +143,26 @@ def test_the_draws_are_left_as_they_were():
     assert np.array_equal(draws, CLEAN)
 
 
+@pytest.mark.parametrize("order", [[1, 0, 2, 3], [1, 2, 0, 3], [3, 1, 2, 0], [2, 1, 0, 3]])
+def test_parameters_in_another_order(order):
+    """Also if only their spreads tell them apart, and the reference is a little off."""
+    means, sds = np.array([0, 1, 0, 50]), np.array([1, 1, 2, 1])
+    reference = bvm.JointNormal(means + 0.03, np.diag(sds**2))
+    draws = (means + sds * autoregressive(0.5, 4, 2000, 4, R(0)))[..., order]
+    with pytest.raises(ValueError, match=r"another order.*\[a, b, c, d\]"):
+        bvm.compare_draws(draws, reference)
+
+
+@pytest.mark.parametrize("shift", [[1, 0], [0, -1], [0.2, 0.2], [30, -30]])
+def test_a_wrong_mean_is_not_taken_for_another_order(shift):
+    draws = autoregressive(0, 4, 1000, 2, R(0)) + [0, 1] + shift
+    assert bvm.compare_draws(draws, bvm.JointNormal([0, 1], np.eye(2))).differs
+
+
+class MultiTrace:
+    varnames = ["tau", "mu"]
+
+
 class OtherTable(ArrayLike):
     columns = ["tau", "mu"]
 
@@ -160,6 +191,10 @@ class OtherTable(ArrayLike):
         (DATASET.stack(sample=DIMS).isel(sample=slice(0, None, 3)), REFERENCE, "selection"),
         (TABLE.iloc[:-1], REFERENCE, "differ in length"),
         (VECTOR.to_dataframe(), REFERENCE, "one row for each draw"),
+        (CLEAN[..., ::-1], REFERENCE, "given for (mu fit tau|tau fit mu)"),
+        (VECTOR, bvm.JointNormal([0, 5], np.eye(2), ["s", "beta[0]"]), "exactly once"),
+        (xr.DataTree.from_dict({"prior": DATASET}), REFERENCE, r"groups \[prior\]"),
+        (MultiTrace(), REFERENCE, "to_inference_data"),
         (OtherTable(CLEAN[0]), REFERENCE, "to_pandas"),
         (emcee.EnsembleSampler(4, 2, np.sum), REFERENCE, "get_chain"),
         (stats.norm(), MU, "The order is"),
