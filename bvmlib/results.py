@@ -83,8 +83,14 @@ class Estimate(float):
         return supported_digits(float(self), self.standard_error)
 
 
+class _Element(Estimate, np.float64):  # type: ignore[misc]
+    """An element of `Estimates`, which computes as an element of any other array does."""
+
+    __str__, __format__ = Estimate.__repr__, float.__format__
+
+
 class Estimates(np.ndarray):
-    """An array that prints in that way. Whatever is computed from it prints in full."""
+    """An array that prints in that way, as do its parts. What is computed prints in full."""
 
     standard_error: np.ndarray | None = None
 
@@ -98,6 +104,14 @@ class Estimates(np.ndarray):
         """From a list of `Estimate`s."""
         return cls(np.array(values), np.array([value.standard_error for value in values]))
 
+    def __getitem__(self, index: Any) -> Any:
+        values = np.asarray(self)[index]
+        if self.standard_error is None:
+            return values
+        part = values.view(Estimates) if values.ndim else _Element(values)
+        part.standard_error = self.standard_error[index]
+        return part
+
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         return np.asarray(array)[()] if return_scalar else np.asarray(array)
 
@@ -107,5 +121,5 @@ class Estimates(np.ndarray):
     def __repr__(self) -> str:
         if self.standard_error is None:
             return repr(np.asarray(self))
-        texts = np.vectorize(supported_digits)(np.asarray(self), self.standard_error)
+        texts = np.vectorize(supported_digits, [object])(np.asarray(self), self.standard_error)
         return np.array2string(texts, separator=", ", formatter={"all": str})
