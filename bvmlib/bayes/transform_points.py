@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bvmlib._numerics.arrays import ONE_ROW, Array
+from bvmlib._numerics.arrays import EPS, ONE_ROW, Array
 from bvmlib._numerics.branches import Elementwise, towards, turning_points
 from bvmlib._numerics.integrand import IntegrationError
 from bvmlib.bayes.batch import Densities, DistributionBatch
@@ -120,6 +120,26 @@ def refuse_unresolved(line: Line, x: Array, y: Array, scale: float) -> None:
                 bound=(line.low, line.high)[mass.argmax()],
             )
         )
+
+
+def rounding_step(base: DistributionBatch, line: Line, g: Elementwise, scale: float) -> float:
+    """The size of the steps or the noise in g, if they would spoil its slope; otherwise 0.
+
+    Over short equal steps a smooth g rises by equal amounts, even if it has a corner or a jump.
+    """
+    steps = np.geomspace(1e-4, 1e-13, 23)[:, None] * line.spread
+    tails = np.geomspace(1e-4, 0.03, 6)
+    places = np.r_[line.central, base.quantile(ONE_ROW.repeat(12), np.r_[tails, 1 - tails], False)]
+    x = places[:, None, None] + steps * np.arange(100, 109)  # beside any turn at a quantile
+    x = np.clip(x, line.low, line.high)
+    y = g(x.ravel()).reshape(x.shape)
+    rise, uneven = np.abs(np.diff(y)).mean(axis=2), np.median(np.abs(np.diff(y, 2)), axis=2)
+    # What double precision itself loses, in g and in theta, does no harm.
+    slope = rise[:, :1] / steps[0]
+    harmless = 64 * EPS * (np.abs(y[..., 0]) + slope * np.abs(x[..., 0])) + 1e-11 * scale
+    found = np.where((uneven > 0.1 * rise) & (uneven > harmless), uneven, 0)
+    # Steps of one length, or at one place, may have run into a pole or a turn.
+    return float(np.sort(np.sort(found)[:, -2])[-2])
 
 
 def refuse_atoms(y: Array, mass: Array, scale: float) -> None:

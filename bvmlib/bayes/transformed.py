@@ -20,6 +20,7 @@ from bvmlib.bayes.transform_points import (
     Line,
     refuse_atoms,
     refuse_unresolved,
+    rounding_step,
     sample_function,
 )
 from bvmlib.messages import N_, translate
@@ -105,8 +106,21 @@ class TransformedBatch(DistributionBatch):
             values = np.where(np.abs(values - nearest) <= noise, nearest, values)
         return values
 
+    @cached_property
+    def _rounding_step(self) -> float:
+        return rounding_step(self.base, self.line, self.g, self.scale)
+
     def _logpdf(self, y: Array) -> Array:
         """The sum of p(theta) / |g'(theta)| over the solutions of g(theta) = y."""
+        if self._rounding_step:
+            raise ValueError(
+                translate(
+                    "the values of g are rounded or noisy, by about {step:.0e}, so its slope and "
+                    "the density of g(theta) cannot be found. Compute g in float64 without "
+                    "rounding, or use cdf, ppf and interval, which need no density",
+                    step=self._rounding_step,
+                )
+            )
         roots, cell = self.branches.invert(y)
         which, theta = np.nonzero(cell >= 0)[0], roots[cell >= 0]
         slope = self.branches.slope(theta, cell[cell >= 0])

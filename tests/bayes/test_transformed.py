@@ -246,6 +246,35 @@ def test_a_marginal_and_the_same_posterior_in_other_parameters():
     assert found.mean() == pytest.approx(exact.mean(), abs=1e-5)
 
 
+@pytest.mark.parametrize(
+    "g",
+    [
+        lambda t: np.exp(np.float32(t)),
+        lambda t: np.exp(np.float32(t).astype(float)),
+        lambda t: np.where(t > 1.4, np.exp(np.float32(t)), np.exp(t)),
+        lambda t: np.round(np.exp(t), 7),
+        lambda t: np.round(np.exp(t), 10),
+        lambda t: np.exp(t + 1e9 - 1e9),
+        lambda t: (np.exp(t + 1e-7) - np.exp(t - 1e-7)) / 2e-7,
+    ],
+)
+def test_a_rounded_function_has_probabilities_but_no_density(g):
+    found, exact = bvm.Normal(1, 0.2).transform(g), stats.lognorm(0.2, scale=np.e)
+    assert found.interval() == pytest.approx(exact.interval(0.95), rel=1e-6)
+    assert found.cdf(3) == pytest.approx(exact.cdf(3), abs=1e-6)
+    for needs_density in (found.hpd, found.modes, lambda: found.pdf(3)):
+        with pytest.raises(ValueError, match="rounded or noisy.*float64"):
+            needs_density()
+
+
+def test_corners_and_double_precision_are_not_rounding():
+    base, table = bvm.Normal(1, 0.2), np.linspace(-9, 9, 180_001)
+    exact = stats.lognorm(0.2, scale=np.e).pdf(3)
+    interpolated = base.transform(lambda t: np.interp(t, table, np.exp(table)))
+    assert interpolated.pdf(3) == pytest.approx(exact, rel=1e-4)
+    assert base.transform(lambda t: np.exp(t) + 1e7).pdf(1e7 + 3) == pytest.approx(exact, rel=1e-4)
+
+
 def test_trouble_without_mass_is_forgiven():
     logarithm = bvm.Normal(10, 1).transform(math.log)
     assert logarithm.cdf(2.2) == pytest.approx(special.ndtr(np.exp(2.2) - 10), rel=1e-8)
