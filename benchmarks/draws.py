@@ -21,6 +21,23 @@ from tests.draws.samplers import autoregressive, ensemble, metropolis, standard_
 Sampler = Callable[[int, np.random.Generator], np.ndarray]
 
 
+def stretch(walkers: int, length: int, d: int, rng: np.random.Generator) -> np.ndarray:
+    """emcee's default move (Goodman and Weare, 2010), without the time that emcee takes."""
+    x, draws = rng.standard_normal((walkers, d)), np.empty((length, walkers, d))
+    halves = rng.random((length, walkers)).argsort().reshape(length, 2, -1)
+    partners = np.take_along_axis(halves[:, ::-1], rng.integers(walkers // 2, size=halves.shape), 2)
+    z = (1 + rng.random(halves.shape)) ** 2 / 2
+    allowance = 2 * ((d - 1) * np.log(z) + rng.exponential(size=z.shape))
+    for step, half in np.ndindex(length, 2):
+        at = step, half
+        old, partner = x[halves[at]], x[partners[at]]
+        new = partner + z[at][:, None] * (old - partner)
+        accepted = np.vecdot(new + old, new - old) < allowance[at]
+        x[halves[at][accepted]] = new[accepted]
+        draws[step] = x
+    return draws
+
+
 # The name, the sampler, and for each dimension the number of runs.
 CASES: list[tuple[str, Sampler, dict[int, int]]] = [
     ("independent, 1 x 200", partial(autoregressive, 0, 1, 200), {1: 1000}),
@@ -36,7 +53,8 @@ CASES: list[tuple[str, Sampler, dict[int, int]]] = [
     ("Metropolis, 5% accepted, 4 x 4000", partial(metropolis, 4, 4000, scale=25), {1: 100}),
     ("emcee, 32 x 400", partial(ensemble, 32, 400), {1: 100, 2: 50}),
     ("emcee, 32 x 2000", partial(ensemble, 32, 2000), {5: 200}),
-    ("emcee, 64 x 6000", partial(ensemble, 64, 6000), {20: 50}),
+    ("stretch move, 40 x 6000", partial(stretch, 40, 6000), {20: 200}),
+    ("stretch move, 64 x 6000", partial(stretch, 64, 6000), {20: 200}),
 ]
 
 
@@ -91,7 +109,7 @@ def by_hand(draws: np.ndarray, _: Any) -> None:
 
 
 def speed(_: str) -> None:
-    for length, d in [(1000, 1), (1000, 20), (100_000, 1), (10_000, 20), (100_000, 20)]:
+    for length, d in [(1000, 1), (1000, 5), (1000, 20), (100_000, 1), (100_000, 20)]:
         arguments = autoregressive(0.5, 4, length, d, np.random.default_rng(0)), standard_normal(d)
         tracemalloc.start()
         bvm.compare_draws(*arguments)

@@ -1,8 +1,11 @@
 """Do a sampler's draws follow a given distribution?"""
 
 from collections.abc import Iterator
+from functools import partial
 from math import comb
 from typing import Any
+
+import numpy as np
 
 from bvmlib._numerics.arrays import Array, ignore_fp_errors
 from bvmlib.bayes.distribution import Distribution
@@ -69,12 +72,13 @@ def compare_draws(draws: Any, reference: Any) -> DrawsComparison:
     names = ("θ",) if isinstance(reference, Distribution) else reference.names
     chains = as_chains(draws, names)
     effective_draws, r_hat = check_mixing(chains, names)
+    _, number, length = chains.shape
     if isinstance(reference, Distribution):
-        noise = Noise(ALPHA / GAPS_OF_A_QUANTITY, effective_draws, 0.0)
+        noise = Noise(ALPHA / GAPS_OF_A_QUANTITY, number, length, effective_draws, 0.0)
         gaps = quantity_gaps(Quantity(names[0], chains[0], reference), noise)
     else:
         gaps = _joint_gaps(chains, reference, effective_draws)
-    gap = max(gaps, key=_evidence)
+    gap = max(gaps, key=Gap.evidence)
     differs = gap.distance > gap.noise_floor
     if differs and not isinstance(reference, Distribution):
         refuse_reordered(chains, reference, gap.noise_floor)
@@ -82,34 +86,34 @@ def compare_draws(draws: Any, reference: Any) -> DrawsComparison:
         distance=gap.distance,
         noise_floor=gap.noise_floor,
         differs=differs,
-        where=gap.event,
+        where=gap.event(),
         share=gap.share,
         probability=gap.probability,
-        chains=chains.shape[1],
-        draws=chains.shape[2],
+        chains=number,
+        draws=length,
         effective_draws=effective_draws,
         r_hat=r_hat,
     )
 
 
-def _evidence(gap: Gap) -> tuple[float, float]:
-    """The gap furthest above its floor is reported or, if there is none, the nearest to it."""
-    return max(gap.distance - gap.noise_floor, 0), gap.distance / gap.noise_floor
-
-
 def _joint_gaps(chains: Array, reference: Joint, effective_draws: float) -> Iterator[Gap]:
-    d = reference.dimension
+    d, number, length = chains.shape
     count = GAPS_OF_A_QUANTITY * (2 * d + 2) + comb(d, 2)
     error = TRANSFORM_ERROR if isinstance(reference, JointPosterior) else 0.0
-    noise = Noise(ALPHA / count, effective_draws, error)
+    noise = Noise(ALPHA / count, number, length, effective_draws, error)
     quantities = JointQuantities(chains, reference)
     for quantity in quantities.profiles():
         yield from quantity_gaps(quantity, noise)
     for first, second, together, probability in quantities.pairs():
-        event = translate(
-            "{first} and {second} move together rather than apart (their correlation)",
-            first=first,
-            second=second,
-        )
-        floor = noise.set_floor(probability, noise.size(together))
-        yield Gap(event, float(together.mean()), probability, floor)
+        event, size = partial(_pair_event, first, second), partial(noise.size, together)
+        share = np.count_nonzero(together) / together.size
+        critical_value = noise.critical_value(probability, shows_spread=True)
+        yield Gap(event, share, probability, critical_value, size, noise)
+
+
+def _pair_event(first: str, second: str) -> str:
+    return translate(
+        "{first} and {second} move together rather than apart (their correlation)",
+        first=first,
+        second=second,
+    )

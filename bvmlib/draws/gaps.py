@@ -1,8 +1,8 @@
 """The share of the draws in a set, its probability, and how far apart chance could put them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property, partial
 
 import numpy as np
 from scipy.optimize import brentq
@@ -18,21 +18,10 @@ from bvmlib.results import supported_digits
 LEVELS = np.array([0, 0.001, 0.01, *np.arange(1, 20) / 20, 0.99, 0.999, 1])
 LOW, MEDIAN, HIGH = 5, 12, 19  # the places of 0.15, 0.5 and 0.85
 GAPS_OF_A_QUANTITY = 3
-
-
-@dataclass(frozen=True)
-class Gap:
-    """One set, described in words by `event`."""
-
-    event: str
-    share: float
-    probability: float
-    noise_floor: float
-
-    @property
-    def distance(self) -> float:
-        """The difference between the share of the draws and the reference's probability."""
-        return abs(self.share - self.probability)
+# The walkers of an ensemble move along each other's differences, so they share their errors in
+# spread and correlation. That adds up to a quarter to the variance of such a share: too little for
+# `effective_size` to see, but enough to double the false alarms among hundreds of sets.
+FEWEST_WALKERS, SHARED_VARIANCE = 10, 0.25
 
 
 @dataclass(frozen=True)
@@ -40,6 +29,8 @@ class Noise:
     """What the noise floors of one comparison have in common."""
 
     alpha: float  # the chance that one gap may exceed its floor
+    chains: int
+    length: int  # of each chain
     fewest_effective: float  # for a set that holds too few or too many draws to tell
     reference_error: float  # in the reference's own cdf
 
@@ -55,9 +46,37 @@ class Noise:
         widening = stdtrit(freedom, self.alpha / 2) / ndtri(self.alpha / 2)
         return float(widening * critical_value / np.sqrt(size) + 2 * self.reference_error)
 
-    def set_floor(self, probability: float, size: float) -> float:
-        """The floor for one set that was fixed beforehand."""
-        return self.floor(-ndtri(self.alpha / 2) * np.sqrt(probability * (1 - probability)), size)
+    def critical_value(self, probability: float, shows_spread: bool) -> float:
+        """For one set that was fixed beforehand."""
+        shared = SHARED_VARIANCE if shows_spread and self.chains >= FEWEST_WALKERS else 0
+        return -ndtri(self.alpha / 2) * np.sqrt(probability * (1 - probability) * (1 + shared))
+
+
+@dataclass(frozen=True)
+class Gap:
+    """One set. Its words and its effective size are slow, and most sets never need them."""
+
+    event: Callable[[], str]
+    share: float
+    probability: float
+    critical_value: float
+    size: Callable[[], float]
+    noise: Noise
+
+    @property
+    def distance(self) -> float:
+        """The difference between the share of the draws and the reference's probability."""
+        return abs(self.share - self.probability)
+
+    @cached_property
+    def noise_floor(self) -> float:
+        return self.noise.floor(self.critical_value, self.size())
+
+    def evidence(self) -> tuple[float, float]:
+        """How far it is above its floor, and its ratio to the floor of independent draws."""
+        draws = self.noise.chains * self.noise.length  # no effective size exceeds this
+        ratio = self.distance / self.noise.floor(self.critical_value, draws)
+        return max(self.distance - self.noise_floor, 0) if ratio > 1 else 0, ratio
 
 
 def quantity_gaps(quantity: Quantity, noise: Noise) -> Iterator[Gap]:
@@ -69,27 +88,29 @@ def quantity_gaps(quantity: Quantity, noise: Noise) -> Iterator[Gap]:
     values = quantity.values
     edges = np.array([-np.inf, *quantity.distribution.ppf(LEVELS[1:-1]), np.inf])
 
-    def inside(i: int, j: int) -> Mask:
-        return (edges[i] < values) & (values <= edges[j])
+    @cache
+    def size(i: int, j: int) -> float:
+        return noise.size((edges[i] < values) & (values <= edges[j]))
 
     shares = np.array([np.count_nonzero(values <= edge) for edge in edges]) / values.size
     excess = shares - LEVELS
     i, j = sorted([int(excess.argmin()), int(excess.argmax())])
     sets = [(0, MEDIAN), (LOW, HIGH), (0, LOW), (0, HIGH)]
-    sizes = [noise.size(inside(a, b)) for a, b in sets]
 
-    def gap(a: int, b: int, floor: float) -> Gap:
+    def gap(a: int, b: int, critical_value: float, size: Callable[[], float]) -> Gap:
         share, probability = float(shares[b] - shares[a]), float(LEVELS[b] - LEVELS[a])
-        return Gap(_event(quantity.name, edges, a, b), share, probability, floor)
+        event = partial(_event, quantity.name, edges, a, b)
+        return Gap(event, share, probability, critical_value, size, noise)
 
     critical_value = _kuiper_critical_value(noise.alpha)
     if quantity.chosen_from:
         # Scheffé's bound on a shift in any direction, times the normal density at its top.
         critical_value += np.sqrt(chdtri(quantity.chosen_from, noise.alpha) / (2 * np.pi))
     else:
-        for (a, b), size in zip(sets[:2], sizes, strict=False):
-            yield gap(a, b, noise.set_floor(LEVELS[b] - LEVELS[a], size))
-    yield gap(i, j, noise.floor(critical_value, min(sizes)))
+        for a, b in sets[:2]:
+            fixed = noise.critical_value(LEVELS[b] - LEVELS[a], shows_spread=a == LOW)
+            yield gap(a, b, fixed, partial(size, a, b))
+    yield gap(i, j, critical_value, lambda: min(size(a, b) for a, b in sets))
 
 
 @cache

@@ -117,10 +117,12 @@ def _disagree(inside: Mask, tests: int) -> bool:
     """
     halves = _halves(_batch_means(inside))
     shares = halves.mean(axis=1, keepdims=True)
-    within = _variance_of_mean(halves - shares, method="identity") * len(halves)
     # The factor 2 is there because centring a short chain hides some of its autocorrelation.
+    between = shares.var() / (2 * chdtri(len(halves) - 1, 1e-3 / tests))
+    # What even independent draws would explain needs no effective size.
     return bool(
-        np.sum((shares - shares.mean()) ** 2) > 2 * within * chdtri(len(halves) - 1, 1e-3 / tests)
+        between > inside.var() / inside.size
+        and between > _variance_of_mean(halves - shares, method="identity")
     )
 
 

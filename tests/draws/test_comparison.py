@@ -142,6 +142,19 @@ def test_the_effective_size_against_the_arcsine_law():
     assert effective_size(signs) == pytest.approx(signs.size / time, rel=4 * np.sqrt(2 / 200))
 
 
+def test_an_ensemble_gets_room_for_errors_in_spread_only():
+    draws = R(0).normal(size=16_000)
+
+    def floor_ratio(x):
+        few, many = (bvm.compare_draws(x.reshape(k, -1), NORMAL) for k in (4, 16))
+        assert few.differs and few.where == many.where
+        return many.noise_floor / few.noise_floor
+
+    # The effective sizes are within a few per cent of the number of draws.
+    assert floor_ratio(1.1 * draws) == pytest.approx(1.25**0.5, abs=0.04)
+    assert floor_ratio(draws + 0.1) == pytest.approx(1, abs=0.04)
+
+
 def test_copies_of_a_chain_add_nothing():
     chain = autoregressive(0.5, 1, 4000, 1, R(0))[..., 0]
     one, four = (bvm.compare_draws(x, NORMAL) for x in (chain, chain.repeat(4, axis=0)))
