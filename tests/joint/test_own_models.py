@@ -45,6 +45,13 @@ def test_nor_does_it_hide_that_a_posterior_is_improper(prior):
         bvm.joint_posterior(student, prior, QUADRANT)
 
 
+@pytest.mark.parametrize("seed", range(1, 8))
+def test_the_open_tail_is_named_whichever_way_the_round_off_falls(seed):
+    x, t = np.random.default_rng(seed).normal(size=100), sweep.WRITTEN_OUT["t"]
+    with pytest.raises(bvm.IntegrationError, match="is improper|beyond a = .* still has"):
+        bvm.joint_posterior(lambda v, s: t(x, v, s), lambda v, s: -np.log(v * s), QUADRANT)
+
+
 def test_round_off_under_a_vague_proper_prior_is_not_called_improper():
     with pytest.raises(bvm.IntegrationError, match="loses its digits"):
         bvm.joint_posterior(lambda u, s: student(np.exp(u), s), (stats.norm(0, 10), stats.expon()))

@@ -40,14 +40,14 @@ def _modes_with_mass(surface: Surface, prior: JointPrior, hints: Array) -> list[
     if not found:
         raise refusals.no_mass()
     if not found[0].converged:
-        found[0] = _on_edge_of_prior(surface, prior, found[0])
+        found[0] = _on_edge_of_prior(surface, prior, found[0], with_mass(found))
     modes = with_mass(found)
     if len(modes) > MOST_MODES:
         raise refusals.too_many_modes()
     return modes
 
 
-def _on_edge_of_prior(surface: Surface, prior: JointPrior, stop: Mode) -> Mode:
+def _on_edge_of_prior(surface: Surface, prior: JointPrior, stop: Mode, lower: list[Mode]) -> Mode:
     """The mode where the search stopped, if that is because the prior ends there."""
     where = surface.describe(stop.point)
     turns = np.exp(2j * np.pi * np.arange(12) / 12) * np.array([[1], [8], [64], [512]])
@@ -62,7 +62,9 @@ def _on_edge_of_prior(surface: Surface, prior: JointPrior, stop: Mode) -> Mode:
         raise refusals.on_edge_of_likelihood(where)
     if not outside.any():
         if surface.noise(stop.point[None])[0] > 20 * MOST_NOISE:
-            raise too_rough()
+            # Round-off may only crown the far end of a level stretch, which is then the cause.
+            tails = find_window(surface, lower).open_tails if lower else []
+            raise refusals.why_open(tails, surface) if tails else too_rough()
         raise refusals.no_maximum(where)
     # Newton's method cannot follow an edge; maximising over each parameter in turn can.
     mode = replace(stop, frame=np.diag(1e-3 * (abs(stop.point) + 1e-3)), converged=True)
