@@ -46,8 +46,9 @@ function cellsOfRow({ value, line }) {
 }
 
 function cellsOfColumn(lines, heading) {
-  // A space or a comma is taken to be inside a number, unless it divides every line.
-  const dividesAll = (mark) => lines.every(({ value }) => value.includes(mark));
+  // A space or a comma is taken to be inside a number, unless it divides every line. The last of
+  // several rows may be short.
+  const dividesAll = (mark) => lines.slice(0, Math.max(2, lines.length - 1)).every(({ value }) => value.includes(mark));
   const isTable = dividesAll(" ") || (/\S,\S/.test(heading) && dividesAll(","));
   const wide = lines.find(({ value }) => isTable || /[\t;]/.test(value));
   if (wide) throw new Refusal("columns", wide);

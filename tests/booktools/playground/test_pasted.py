@@ -74,6 +74,7 @@ def test_read_as_typed(scripts, text, values):
         ("day,count\n1,3\n2,5", "columns", "1,3", 2),
         ("1;2\n3;4", "columns", "1;2", 1),
         ("1 200\n3 400", "columns", "1 200", 1),
+        ("171 180 165\n177 190 158\n168", "columns", "171 180 165", 1),
     ],
 )
 def test_refused_by_name(scripts, text, reason, value, line):
