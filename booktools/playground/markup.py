@@ -37,14 +37,15 @@ def asset(name: str) -> str:
 def fragment(name: str = "play-1", setting: str = "", challenges: bool = True) -> str:
     """A playground with the id `name`, which opens as the query `setting` of a link says.
 
-    It stays hidden until its script runs.
+    It stays hidden until its script runs. It is one element, so that a slide can leave it out.
     """
     texts = {key: translate(text) for key, text in (REMARKS | OWN_DATA | VERDICTS).items()}
     script = "\n".join([player.asset("player.js"), *map(asset, SCRIPTS), "startPlaygrounds();"])
-    return f"""<style>{player.asset("player.css")}{_role_styles()}{asset("playground.css")}</style>
+    return f"""
 <div class="bvm-playground bvm-explorer tex2jax_ignore mathjax_ignore" id="{escape(name)}" hidden
  role="group" aria-label="{_label("playground")}" data-setting="{escape(setting)}"
  data-texts="{escape(json.dumps(texts, ensure_ascii=False))}">
+<style>{player.asset("player.css")}{_role_styles()}{asset("playground.css")}</style>
 {_choices()}
 {_drawing(name)}
 {player.controls(LABELS["size"], ["n = 10000"], frames=49)}
@@ -54,8 +55,8 @@ def fragment(name: str = "play-1", setting: str = "", challenges: bool = True) -
 <button type="button" name="share">{_label("share")}</button>
 <input type="text" name="link" readonly hidden aria-label="{_label("link")}">
 <p role="status"></p></div>
-</div>
-<script type="module">{script}</script>"""
+<script type="module">{script}</script>
+</div>"""
 
 
 def _choices() -> str:

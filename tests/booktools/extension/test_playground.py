@@ -6,10 +6,12 @@ from sphinx.application import Sphinx
 from sphinx.util.docutils import docutils_namespace
 
 from booktools.browser import open_page
+from booktools.slides.excerpts import PAGE_FURNITURE
 
 STRICT = {"status": None, "warningiserror": True}
 PAGE = """# Priors
 
+(play-first)=
 ```{playground}
 :setting: https://example.org/page.html#play-1?model=normal&theta0=-2
 
@@ -45,6 +47,15 @@ def test_print_has_the_substitute_alone(build):
     tex = (build("latex") / "book.tex").read_text()
     assert r"First \sphinxstyleemphasis{substitute}." in tex
     assert "startPlaygrounds" not in tex
+
+
+def test_a_slide_has_the_substitute_alone(build):
+    html = (build("html") / "index.html").read_text("utf-8")
+    excerpt = BeautifulSoup(html, "html.parser").find(id="play-first")
+    for element in excerpt.select(PAGE_FURNITURE):
+        element.extract()
+    assert [element.name for element in excerpt.find_all()] == ["div", "p", "em"]
+    assert excerpt.text.strip() == "First substitute."
 
 
 def test_two_on_a_page_each_have_their_setting_and_link(build, page):
