@@ -78,7 +78,10 @@ def _button(action: str, text: str) -> str:
 
 
 def notices(course: Course, language: str) -> str:
-    """The bar in one language, as an HTML template."""
+    """The bar in one language, as an HTML template.
+
+    The texts that change by themselves come last, or a button would move away during a click.
+    """
     root = f"../../{Edition(language).prefix}"
     with speaking(language):
         texts = "".join(
@@ -100,10 +103,11 @@ def notices(course: Course, language: str) -> str:
         return f"""<template lang="{language}">
 <aside class="bvm-notices" aria-label="{escape(translate("Run in the browser"))}"
   data-new-edition="{escape(translate("new edition"))}">
-<div role="status">{texts}{_other_ways(course, language, root)}
-<p data-notice="newer" hidden>{escape(newer)}
-{_button("newer", translate("Open the new edition beside it"))}</p></div>
+<nav>{_link(home, translate("Back to the book"), ' data-action="back"')}
+<span data-notice="download" hidden>{_button("download", translate("Download my notebook"))}</span>
+</nav>
 <details data-notice="kept" hidden><summary>{escape(kept)}</summary>{escape(details)}</details>
-<nav><span data-notice="download" hidden>{_button("download", translate("Download my notebook"))}
-</span>{_link(home, translate("Back to the book"), ' data-action="back"')}</nav>
+<div role="status"><p data-notice="newer" hidden>{escape(newer)}
+{_button("newer", translate("Open the new edition beside it"))}</p>
+{texts}{_other_ways(course, language, root)}</div>
 </aside></template>"""

@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -131,9 +132,21 @@ class Network:
     def __init__(self, context, folder):
         self.folder, self.blocked = folder, ()
         self.for_pyodide, self.elsewhere = [], []
+        self.held = None
         context.route(is_outside, self.answer)
 
+    @contextmanager
+    def holding(self):
+        """Keep Python starting, by answering only afterwards."""
+        self.held = []
+        yield
+        routes, self.held = self.held, None
+        for route in routes:
+            self.answer(route)
+
     def answer(self, route):
+        if self.held is not None:
+            return self.held.append(route)
         place, _, name = route.request.url.rpartition("/")
         if place != PYODIDE_CDN_URL:
             self.elsewhere.append(route.request.url)

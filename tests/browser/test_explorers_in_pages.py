@@ -115,7 +115,7 @@ def test_it_plays_and_nothing_shifts(page, site, placement, edition):
     first = player.paths()
     player.speed.select_option(index=2)
     player.button.click()
-    expect(player.slider).to_have_value(str(player.last), timeout=30_000)
+    expect(player.slider).to_have_value(str(player.last))
     assert player.paths() != first
     for viewport in (WIDE, PHONE):
         page.set_viewport_size(viewport)

@@ -19,6 +19,7 @@ from booktools.browser import PHONE, WIDE
 from booktools.editions import BUNDLE, ROOT
 from booktools.lite import notebook_address, online, packages
 from booktools.lite.driver import (
+    PATIENCE,
     WIDGET,
     await_notebook,
     await_python,
@@ -35,7 +36,6 @@ from tests.browser import pyodide
 from tests.browser.explorers import Handle
 from tests.bvmcourse.grading.helpers import unconfinable
 
-SLOW = {"timeout": 120_000}
 LAN, DELTA = "en/chapters/04-lan.ipynb", "en/chapters/05-delta.ipynb"
 ASSIGNMENT = "assignments/1-information.ipynb"
 
@@ -92,6 +92,7 @@ def student(browser, host, site):
     """A new browser, on the site as it was built. Nothing but Pyodide may come from elsewhere."""
     shutil.copytree(site / "lite/files", host.lite / "files", dirs_exist_ok=True)
     context = browser.new_context(viewport=WIDE)
+    context.set_default_timeout(1000 * PATIENCE)
     context.network = pyodide.Network(context, host.pyodide)
     yield context
     context.close()
@@ -140,6 +141,8 @@ def type_in(page, index, text):
     expect(page.locator(".cm-focused")).to_be_visible()
     page.keyboard.press("Control+a")
     page.keyboard.insert_text(text)
+    assert text in text_of(page)
+    # Playwright takes a promise for true and awaits it, so the loop must be inside.
     page.wait_for_function(
         """async (text) => {
             const { path } = jupyterapp.shell.currentWidget.context;
@@ -179,8 +182,9 @@ def test_the_button_starts_python_and_an_explorer_answers(student, host):
     book.goto(f"{host.url}chapters/04-lan.html", wait_until="networkidle")
     assert student.network.for_pyodide == []
 
-    page = click_run(book, book.url)
-    expect(bar(page)).to_contain_text("takes a minute or so", use_inner_text=True, **SLOW)
+    with student.network.holding():
+        page = click_run(book, book.url)
+        expect(bar(page)).to_contain_text("takes a minute or so", use_inner_text=True)
     assert chapter_faults(page) == []
     printed, result, *shown = outputs(page)
     assert printed["text"] == f"emscripten dichtheid {list(DATA)}\n"
@@ -191,8 +195,8 @@ def test_the_button_starts_python_and_an_explorer_answers(student, host):
     player = Handle(page.locator(".bvm-live .bvm-explorer")).ready()
     page.get_by_label("Shape").select_option("even")
     mean = np.random.default_rng(1).gamma(20, 1 / 20, 100).mean()
-    expect(player.root.locator("output b")).to_have_text(f"{mean:.6f}", **SLOW)
-    expect(player.root.locator(".bvm-stale")).to_have_count(0, **SLOW)
+    expect(player.root.locator("output b")).to_have_text(f"{mean:.6f}")
+    expect(player.root.locator(".bvm-stale")).to_have_count(0)
     expect(page.locator(".bvm-saved")).to_be_hidden()
 
     save(page)
@@ -217,8 +221,9 @@ def test_an_assignment_is_checked_survives_a_reload_and_is_graded(student, host,
     await_notebook(page)
     expect(bar(page)).to_contain_text("alleen in deze browser", use_inner_text=True)
     assert await_python(page) == "ready"
-    page.evaluate("() => jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
-    expect(bar(page)).to_have_attribute("data-python", "starting")
+    with student.network.holding():
+        page.evaluate("void jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+        expect(bar(page)).to_have_attribute("data-python", "starting")
     # The check must read this file, also when another copy was saved later.
     page.evaluate(
         """(content) => setInterval(() => jupyterapp.serviceManager.contents.save(
@@ -283,6 +288,47 @@ def test_a_new_edition_replaces_what_was_only_opened_and_nothing_else(student, h
     assert "My own note" not in text_of(page)
 
 
+@pytest.mark.parametrize("screen", [WIDE, PHONE], ids=["wide", "phone"])
+def test_a_click_is_not_lost_when_the_bar_changes_meanwhile(student, host, screen):
+    student.network.blocked = ("pyodide",)
+    page = student.new_page()
+    page.set_viewport_size(screen)
+    visit(page, host.url, LAN)
+    type_in(page, 1, "My own note")
+    announce(host, LAN, "Second edition")
+    buttons = bar(page).get_by_role("button")
+    with student.network.holding():
+        visit(page, host.url, LAN)
+        page.get_by_role("button", name="Open the new edition").hover()
+        page.mouse.down()
+        places = [button.bounding_box() for button in buttons.all()]
+    assert await_python(page) == "unreachable"
+    assert [button.bounding_box() for button in buttons.all()] == places
+    page.mouse.up()
+    expect(page.get_by_role("tab", name="04-lan (new edition).ipynb")).to_be_visible()
+
+
+def test_the_word_on_waiting_stays_until_there_is_news(student, host):
+    student.network.blocked = ("pyodide",)
+    student.add_init_script(
+        """window.states = new Set();
+        new MutationObserver(([{ target }]) => states.add(target.dataset.python))
+            .observe(document, { subtree: true, attributeFilter: ["data-python"] });"""
+    )
+    page = student.new_page()
+    visit(page, host.url, LAN)
+    await_python(page)
+    assert page.evaluate("[...states].filter((s) => s !== 'slow')") == ["starting", "unreachable"]
+
+
+def test_the_reader_is_told_when_jupyterlab_does_not_come(student, host):
+    page = student.new_page()
+    page.route("**/build/lab/bundle.js*", lambda route: route.abort())
+    page.goto(f"{host.url}lite/")
+    expect(bar(page)).to_contain_text("JupyterLab could not start", use_inner_text=True)
+    expect(page.get_by_role("link", name="Download all notebooks")).to_be_visible()
+
+
 def test_the_browser_computes_the_digest_of_every_notebook(student, host):
     """Else that notebook would count as typed in, and hide its next edition."""
     notebooks = [nbformat.read(path, 4) for path in host.lite.glob("files/**/*.ipynb")]
@@ -320,7 +366,7 @@ def test_the_reader_is_told_when_nothing_can_be_stored(student, host):
     student.add_init_script("IDBFactory.prototype.databases = () => Promise.reject(new Error())")
     page = student.new_page()
     page.goto(f"{host.url}lite/")
-    expect(bar(page)).to_contain_text("does not let the page store", use_inner_text=True, **SLOW)
+    expect(bar(page)).to_contain_text("does not let the page store", use_inner_text=True)
     expect(page.get_by_role("link", name="Download all notebooks")).to_be_visible()
 
 
@@ -328,7 +374,7 @@ def test_from_a_file_the_reader_is_offered_the_other_ways(student, site):
     page = click_run(student.new_page(), (site / "nl/chapters/04-lan.html").as_uri())
     expect(bar(page)).to_contain_text("als bestand geopend", use_inner_text=True)
     links = bar(page).locator("a:visible").evaluate_all("links => links.map((link) => link.href)")
-    assert links == [(site / "nl" / name).as_uri() for name in (BUNDLE, "chapters/04-lan.html")]
+    assert links == [(site / "nl" / name).as_uri() for name in ("chapters/04-lan.html", BUNDLE)]
     page.goto((site / "lite/index.html").as_uri())
     expect(bar(page)).to_contain_text("opened as a file", use_inner_text=True)
     assert student.network.for_pyodide == []
@@ -339,7 +385,6 @@ def test_on_a_phone_the_notebook_has_the_width_and_a_full_storage_is_reported(st
     page = student.new_page()
     page.set_viewport_size(PHONE)
     visit(page, host.url, LAN)
-    page.wait_for_function("jupyterapp.shell.currentWidget.node.offsetWidth > 280")
     page.wait_for_function(
         "document.querySelector('#main').offsetTop"
         " === document.querySelector('.bvm-notices').offsetHeight"
@@ -350,7 +395,9 @@ def test_on_a_phone_the_notebook_has_the_width_and_a_full_storage_is_reported(st
             jupyterapp.shell.currentWidget.model.sharedModel.cells[0].setSource("Mine");
         }"""
     )
-    expect(bar(page)).to_contain_text("could not be saved", use_inner_text=True, **SLOW)
+    expect(bar(page)).to_contain_text("could not be saved", use_inner_text=True)
+    # Only now, as JupyterLite brings out the list of files some time after the notebook.
+    page.wait_for_function("jupyterapp.shell.currentWidget.node.offsetWidth > 280")
 
 
 def test_the_online_test_passes_a_sound_notebook_and_stops_at_a_faulty_one(student, host, capsys):

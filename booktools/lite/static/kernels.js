@@ -55,7 +55,8 @@ export function watchKernel(session, about, report) {
     if (!signal.aborted) waiting.abort();
   }
 
-  session.kernelChanged.connect(ask);
+  // JupyterLab also announces the first kernel as a change from none to none.
+  session.kernelChanged.connect((_, { oldValue, newValue }) => (oldValue || newValue) && ask());
   session.propertyChanged.connect((_, name) => name === "path" && ask()); // It was renamed.
   session.statusChanged.connect((_, status) => (restarting ||= status === "restarting"));
   session.connectionStatusChanged.connect((_, status) => {

@@ -73,7 +73,7 @@ function follow(app, about, notices) {
     await app.commands.execute("docmanager:open", { path, options });
   };
   app.shell.currentChanged.connect(refresh);
-  refresh();
+  if (app.shell.currentWidget) refresh();
 }
 
 // JupyterLite brings out the list of files once the notebook is open.
@@ -88,6 +88,18 @@ async function makeRoom({ commands, shell, restored }) {
   if (shell.isSideTabBarVisible("right")) shell.toggleSideTabBarVisibility("right");
 }
 
+// JupyterLite says neither when it has come, nor when one of its scripts has not.
+async function loadJupyterLab() {
+  let missing;
+  window.addEventListener("error", ({ target }) => target.src?.startsWith(LITE) && (missing = target.src), true);
+  await import("../config-utils.js");
+  while (!window.jupyterapp) {
+    if (missing) throw new Error(`${missing} did not load`);
+    await new Promise((resolve) => setTimeout(resolve, 50));
+  }
+  return window.jupyterapp;
+}
+
 export async function start(about, notices, path) {
   await revalidate(about.wheels);
   try {
@@ -100,9 +112,7 @@ export async function start(about, notices, path) {
   notices.toggle("kept", true);
   navigator.storage?.persist?.(); // or the browser may clear it when the disk fills up
   showInAddress(path);
-  await import("../config-utils.js");
-  while (!window.jupyterapp) await new Promise((resolve) => setTimeout(resolve, 50));
-  const app = window.jupyterapp;
+  const app = await loadJupyterLab();
   follow(app, about, notices);
   if (window.innerWidth < NARROW) makeRoom(app);
 }

@@ -83,7 +83,7 @@ def test_dragging_theta0_and_playing_to_the_end(playground):
     mouse.up()
     playground.root.locator(".bvm-controls select").select_option(index=2)
     playground.play.click()
-    expect(playground.step).to_have_text("n = 10000", timeout=30_000)
+    expect(playground.step).to_have_text("n = 10000")
     assert playground.setting()["theta0"] == "8.2"
     assert playground.figures()["estimate"] == pytest.approx([8.2], abs=4 * np.sqrt(8.2e-4))
     assert playground.figures()["distance"][0] < 0.05
