@@ -329,6 +329,14 @@ def test_the_reader_is_told_when_jupyterlab_does_not_come(student, host):
     expect(page.get_by_role("link", name="Download all notebooks")).to_be_visible()
 
 
+def test_a_notebook_that_did_not_load_is_not_offered_for_download(student, host):
+    page = student.new_page()
+    page.goto(host.url + notebook_address("en", "chapters/absent.ipynb"))
+    expect(page.locator(".jp-Dialog")).to_contain_text("absent.ipynb")
+    page.wait_for_function("jupyterapp.shell.currentWidget?.title.label === 'absent.ipynb'")
+    assert not bar(page).locator('[data-action="download"]').is_visible()
+
+
 def test_the_browser_computes_the_digest_of_every_notebook(student, host):
     """Else that notebook would count as typed in, and hide its next edition."""
     notebooks = [nbformat.read(path, 4) for path in host.lite.glob("files/**/*.ipynb")]

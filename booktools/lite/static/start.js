@@ -42,7 +42,7 @@ function follow(app, about, notices) {
     notices.toggle("no-files", !seesFiles);
     notices.toggle("newer", newer);
     notices.toggle("unsaved", unsaved);
-    notices.toggle("download", panel);
+    notices.toggle("download", panel?.context.isReady); // Until then it would be empty.
     if (panel) showInAddress(panel.context.path); // so that a reload comes back to it
   }
 
