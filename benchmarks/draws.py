@@ -52,8 +52,8 @@ CASES: list[tuple[str, Sampler, dict[int, int]]] = [
     ("Metropolis, 4 x 10000", partial(metropolis, 4, 10000), {20: 30}),
     ("Metropolis, 5% accepted, 4 x 4000", partial(metropolis, 4, 4000, scale=25), {1: 100}),
     ("emcee, 32 x 400", partial(ensemble, 32, 400), {1: 100, 2: 50}),
-    ("emcee, 32 x 2000", partial(ensemble, 32, 2000), {5: 200}),
-    ("stretch move, 40 x 6000", partial(stretch, 40, 6000), {20: 200}),
+    ("emcee, 32 x 2000", partial(ensemble, 32, 2000), {5: 100}),
+    ("stretch move, 40 x 6000", partial(stretch, 40, 6000), {20: 150}),
     ("stretch move, 64 x 6000", partial(stretch, 64, 6000), {20: 200}),
 ]
 
