@@ -66,19 +66,20 @@ def refuse_reordered(chains: Array, reference: Joint, noise_floor: float) -> Non
         )
 
 
-def _signs(values: Array) -> Array:
-    """The side of the median, which has correlations however heavy the tails are."""
-    return np.sign(values - np.median(values))
+def _scores(values: Array) -> Array:
+    """Standardised with the tails clipped, so that correlations exist however heavy those are."""
+    clipped = np.clip(values, *np.quantile(values, [0.05, 0.95]))
+    return (clipped - clipped.mean()) / clipped.std() if np.ptp(clipped) else 0 * clipped
 
 
 def _time_comes_first(chains: Array) -> bool:
     """Time is the axis along which neighbours are alike or, if there is none, the longer one."""
     _, rows, columns = chains.shape
     if min(rows, columns) >= SHORTEST_CHAIN:
-        signs = np.array([_signs(values) for values in chains[:, :256, :256]])
-        down = abs(np.mean(signs[:, 1:] * signs[:, :-1]))
-        across = abs(np.mean(signs[:, :, 1:] * signs[:, :, :-1]))
-        if abs(down - across) > CLEAR * np.sqrt(2 / signs[0].size):
+        scores = np.array([_scores(values) for values in chains[:, :256, :256]])
+        down = abs(np.mean(scores[:, 1:] * scores[:, :-1]))
+        across = abs(np.mean(scores[:, :, 1:] * scores[:, :, :-1]))
+        if abs(down - across) > CLEAR * np.sqrt(2 / scores[0].size):
             return bool(down > across)
     return rows > columns
 
@@ -90,7 +91,7 @@ def _separate_walkers(series: Array) -> Array:
     """
     last = series[:, -SEARCHED:]
     length = last.shape[1]
-    covariance = np.mean([array_stats.autocov(_signs(values)) for values in last], axis=0)
+    covariance = np.mean([array_stats.autocov(_scores(values)) for values in last], axis=0)
     walkers = 1 + int(covariance[1 : length // 2 + 1].argmax())
     peak, nearer = covariance[walkers], covariance[1:walkers]
     if peak - covariance[1] < CLEAR * np.sqrt(2 / length) or peak <= abs(nearer).max():

@@ -8,6 +8,7 @@ import xarray as xr
 from scipy import stats
 
 import bvmlib as bvm
+from bvmlib.draws.layout import as_chains
 from tests.draws.samplers import autoregressive, ensemble, metropolis, standard_normal
 
 R = np.random.default_rng
@@ -113,6 +114,12 @@ def test_emcee_flat_or_not():
     report = bvm.compare_draws(chain, standard_normal(2))
     assert (report.chains, report.draws, report.differs) == (16, 1200, False)
     assert bvm.compare_draws(chain.reshape(-1, 2), standard_normal(2)) == report
+
+
+def test_walkers_are_found_in_a_short_thinned_flat_chain():
+    """Read as one chain, its draws would pass for independent."""
+    runs = [autoregressive(0.45, 32, 25, 1, R(k)).swapaxes(0, 1).ravel() for k in range(50)]
+    assert {as_chains(flat, ["θ"]).shape for flat in runs} == {(1, 32, 25)}
 
 
 def test_more_walkers_than_steps():
