@@ -239,7 +239,8 @@ class Distribution(Result):
         ------
         ValueError
             If, where there is mass, `g` is NaN or complex, is constant on a stretch, or turns more
-            than a thousand times.
+            than a thousand times. If `g` rounds its values, as in float32, the result refuses
+            whatever needs its density.
 
         Examples
         --------

@@ -96,7 +96,8 @@ def no_mass() -> IntegrationError:
     return IntegrationError(
         translate(
             "likelihood times prior is zero or NaN at every point tried. Check the data for "
-            "missing values and the bounds, or give near=, a point where it is positive."
+            "missing values and the bounds, and write the logarithm of a product as a sum of "
+            "logarithms. Or give near=, a point where it is positive."
         )
     )
 

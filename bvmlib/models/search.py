@@ -11,6 +11,7 @@ from bvmlib.messages import translate
 from bvmlib.models.samples import Samples, Term
 
 _FEW_HINTS = 16
+_FINEST = 8000  # points on each side of 0
 
 
 def find_likelihood_modes(
@@ -62,10 +63,50 @@ def leads_from_fine_grid(
                 "is not identifiable; narrow bounds= to one period or a few"
             )
         )
+    levels_off = modes.end_heights.max() > modes.top()[0] - 25
+    if thinned.indivisible and (len(modes.place) > 1 or levels_off):
+        modes, leads = search(leads, _highest_of_finest_grid(likelihood, bounds, stride))
     # Far from 0 those points are coarse, so look again around the main mode.
     centre, width = modes.main()
     around = centre + width * np.outer([-1, 1], np.geomspace(1, 1e4, 150)[::stride])
     return search(leads, around)[1][None]
+
+
+def _highest_of_finest_grid(
+    likelihood: BatchFunction, bounds: tuple[float, float], stride: int
+) -> Array:
+    """With a second column theta can be a position or a period, which fits in one narrow place."""
+    (low, high), size = bounds, _FINEST // stride
+
+    def scan(grid: Array) -> tuple[Array, Array]:
+        grid = np.sort(grid[(grid > low) & (grid < high)])
+        return grid, np.fmax(likelihood(np.zeros(1, np.intp), grid[None])[0], -np.inf)
+
+    origin = low if low > -np.inf else high if high < np.inf else 0.0
+    distances = (
+        np.geomspace(1e-3, 1, size) * (high - low)
+        if np.isfinite(high - low)
+        else np.geomspace(0.01, 1e4, size)
+    )
+    grid, heights = scan(origin + np.outer([-1, 1], distances))
+    changes = np.flatnonzero(heights[1:] != heights[:-1])
+    if len(changes):
+        even = scan(np.linspace(grid[changes[0]], grid[changes[-1] + 1], size))
+        return np.vstack([_around_highest_peaks(grid, heights), _around_highest_peaks(*even)])
+    if heights[0] == -np.inf:
+        return np.empty(0)
+    raise ValueError(
+        translate(
+            "the likelihood is the same for every theta tried. If theta is a position in another "
+            "column, give the range of that column as bounds="
+        )
+    )
+
+
+def _around_highest_peaks(grid: Array, heights: Array) -> Array:
+    peaks = 1 + np.flatnonzero((heights[1:-1] > heights[:-2]) & (heights[1:-1] >= heights[2:]))
+    peaks = peaks[np.argsort(-heights[peaks])[:_FEW_HINTS]]
+    return np.column_stack([grid[peaks - 1], grid[peaks], grid[peaks + 1]])
 
 
 def leads_from_support(log_density: Term, bounds: tuple[float, float], samples: Samples) -> Array:

@@ -99,6 +99,10 @@ CASES = {
     ),
     "NaN with mass": (only(lambda a, b, c: bowl(a, b, c) + 0 * np.log(b + 2)), "NaN"),
     "NaN everywhere": (only(lambda a, b, c: np.nan * a), "NaN at every point"),
+    "a product that underflows": (
+        only(lambda a, b, c: np.log(np.prod(stats.norm.pdf(np.tile(Z, 9), a + b + c)))),
+        "logarithm of a product",
+    ),
     "too many": (only(bowl, bounds=[None] * 21), "21 parameters, and the limit is 20"),
     "too few names": (only(lambda a, b, c: bowl(a, b, c), names=["a", "b"]), "each of the 3"),
     "too few priors": (only(lambda a, b, c: a, prior=[stats.norm()] * 2), "list of 3 independent"),
@@ -110,6 +114,15 @@ CASES = {
 def test_refusal_names_the_cause(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         bvm.joint_posterior(**arguments)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_narrow_second_mode_is_seen_in_any_direction(seed):
+    rng = np.random.default_rng(seed)
+    direction = rng.normal(size=3)
+    centre = direction / np.linalg.norm(direction) * rng.uniform(8, 200)
+    with pytest.raises(ValueError, match="second mode"):
+        bvm.joint_posterior(**two_normals(centre, 0.3, 0.2))
 
 
 def test_a_mode_without_mass_is_left_out():

@@ -8,6 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from bvmlib._numerics.arrays import Array, ignore_fp_errors
 from bvmlib.joint.newton import Mode, newton_ascent, with_mass
+from bvmlib.joint.plateaus import PlateauScan
 from bvmlib.joint.surface import Surface
 
 STARTS = 12
@@ -24,7 +25,7 @@ def transposed(surface: Surface, modes: Sequence[Mode]) -> tuple[Surface, list[M
 
 
 @ignore_fp_errors
-def search_modes(surface: Surface, hints: Array) -> list[Mode]:
+def search_modes(surface: Surface, hints: Array, plateaus: PlateauScan | None = None) -> list[Mode]:
     """The distinct maxima found, highest first; `hints` are further points to start from."""
     starts = np.concatenate([hints, _best_of_grid(surface)])
     frames = 0.1 * np.eye(starts.shape[1]) * np.maximum(abs(starts), 1e-2)[:, None, :]
@@ -35,6 +36,8 @@ def search_modes(surface: Surface, hints: Array) -> list[Mode]:
         if mode is None:
             break
         explored.append(mode)
+        if plateaus and mode is with_mass(modes)[0]:
+            modes = plateaus.modes(mode, modes)
         starts = _other_starts(surface, mode, modes)
         modes = newton_ascent(surface, starts, np.tile(mode.frame, (len(starts), 1, 1)), modes)
     return modes

@@ -15,6 +15,7 @@ from bvmlib.joint._plane.modes import MOST_MODES, search_modes, transposed
 from bvmlib.joint._plane.window import find_window
 from bvmlib.joint.formula import Formula
 from bvmlib.joint.newton import Mode, newton_ascent, with_mass
+from bvmlib.joint.plateaus import PlateauScan
 from bvmlib.joint.prior import JointPrior, narrow_features
 from bvmlib.joint.surface import MOST_NOISE, Surface
 
@@ -24,7 +25,7 @@ def normalise_plane(
     surface: Surface, log_likelihood: Formula, prior: JointPrior, hints: Array
 ) -> PlaneDensity:
     """Normalise `surface`, which is the log of likelihood times prior."""
-    modes = _modes_with_mass(surface, prior, hints)
+    modes = _modes_with_mass(surface, log_likelihood, prior, hints)
     surface, modes = _with_narrow_features(surface, prior, modes)
     surface = _made_quick(surface, log_likelihood, prior, modes)
     window = find_window(surface, modes)
@@ -35,8 +36,10 @@ def normalise_plane(
     return PlaneDensity(surface, modes, log_evidence)
 
 
-def _modes_with_mass(surface: Surface, prior: JointPrior, hints: Array) -> list[Mode]:
-    found = search_modes(surface, hints)
+def _modes_with_mass(
+    surface: Surface, log_likelihood: Formula, prior: JointPrior, hints: Array
+) -> list[Mode]:
+    found = search_modes(surface, hints, PlateauScan(surface, log_likelihood, prior))
     if not found:
         raise refusals.no_mass()
     if not found[0].converged:

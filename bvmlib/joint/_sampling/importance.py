@@ -22,7 +22,6 @@ TARGET, TARGET_BEYOND_TEN, ACCEPTED = 6e-4, 1.5e-3, 5e-3
 FIRST_SIZE = 2**10
 MANY = 2**15  # enough points for a quantile without a control variate, and to judge a moment
 MOST_COORDINATES, MOST_TERMS = 1.1e7, 1e9  # in all points of a round: its memory and its time
-SCAN_TERMS = 3e5  # the work spent on a scan for further modes
 SLOW_TERMS = 500  # from here on, a polynomial is quicker than the likelihood
 MOST_TRIES = 6  # rounds in which the proposal may move, before the sample grows
 MOST_PARETO_K = 0.7
@@ -33,9 +32,7 @@ def normalise_by_sampling(
     surface: Surface, log_likelihood: Formula, prior: JointPrior, hints: Array
 ) -> SampledDensity:
     """Normalise `surface`, which is the log of likelihood times prior."""
-    scan = 2 ** int(np.clip(np.log2(SCAN_TERMS / log_likelihood.work), 7, 14))
-    scan = scan if log_likelihood.vectorised else min(scan, 2**10)
-    rays = safeguards.only_mode(surface, prior, hints, scan)
+    rays = safeguards.only_mode(surface, log_likelihood, prior, hints)
     mode, dimension = rays.mode, len(surface.axes)
     target = TARGET if dimension <= 10 else TARGET_BEYOND_TEN
     most = min(MOST_COORDINATES / dimension, max(MOST_TERMS / log_likelihood.work, MANY))

@@ -7,26 +7,30 @@ import numpy as np
 from bvmlib._numerics.arrays import Array, Mask
 from bvmlib.joint._sampling.proposal import standard_normals
 from bvmlib.joint.newton import LONGEST_LOG_STEP, Mode, newton_ascent
+from bvmlib.joint.plateaus import PlateauScan
 from bvmlib.joint.surface import Surface
 
 STARTS = 16
+SCAN_TERMS = 3e5  # the work spent on the scan in all directions
 SCAN_RADII = 3, 300  # in standard deviations
 CHORD = np.linspace(0, 1, 7)
 STEP_SHARES = np.array([1 / 256, 1 / 64, 1 / 16, 1 / 4, 1 / 2, 1])  # of the distance to the mode
 FEWEST_STEPS, MOST_STEPS = 2, 30
 
 
-def other_modes(surface: Surface, main: Mode, suspects: Array, scan: int) -> list[Mode]:
-    """The modes, besides `main`, above `suspects`, its mirror images and scattered points."""
+def other_modes(plateaus: PlateauScan, main: Mode, suspects: Array) -> list[Mode]:
+    """The modes, besides `main`, above `suspects`, its mirror images and the best of two scans."""
+    surface, log_likelihood = plateaus.surface, plateaus.log_likelihood
+    scan = 2 ** int(np.clip(np.log2(SCAN_TERMS / log_likelihood.work), 7, 14))
+    scan = scan if log_likelihood.vectorised else min(scan, 2**10)
     mirrors = _mirror_images(main.point)
     mirrors = mirrors[~main.is_near(mirrors)]
     heights = surface.heights(mirrors)
     mirrors = mirrors[np.argsort(-heights)[: min(4, (heights > main.height - 1000).sum())]]
     starts = np.vstack([suspects, mirrors, _scattered(surface, main), _bumps(surface, main, scan)])
     starts = _off_the_main_hill(surface, main, starts[surface.heights(starts) > -np.inf])
-    if not len(starts):
-        return []
     found = newton_ascent(surface, starts, np.tile(main.frame, (len(starts), 1, 1)), [main])
+    found = plateaus.modes(main, found)
     # At an edge the climb can stop on the main hill itself, with no valley in between.
     valleys = _along_chords(surface, main, np.array([mode.point for mode in found]))[0]
     return [
@@ -62,10 +66,11 @@ def _bumps(surface: Surface, main: Mode, size: int) -> Array:
     It runs in random directions, and along the axes and the diagonal, at all distances.
     """
     dimension = len(main.point)
-    z = standard_normals(size, dimension, 3)
     lines = np.vstack([np.eye(dimension), np.ones(dimension)]) @ main.inverse_frame.T
-    z[::4] = np.resize(np.vstack([lines, -lines]), z[::4].shape)
-    radii = np.geomspace(*SCAN_RADII, size)
+    along_lines = np.resize(np.vstack([lines, -lines]), (size // 4, dimension))
+    # Sobol' points are even only as a whole: without every fourth, some directions have none.
+    z = np.vstack([standard_normals(size, dimension, 3), along_lines])
+    radii = np.r_[np.geomspace(*SCAN_RADII, size), np.geomspace(*SCAN_RADII, size // 4)]
     points = _offset(
         surface, main, z * (radii / np.hypot.reduce(z, axis=1))[:, None] @ main.frame.T
     )

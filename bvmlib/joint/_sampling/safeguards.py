@@ -11,46 +11,52 @@ from bvmlib.joint._sampling.other_modes import other_modes
 from bvmlib.joint._sampling.sample import ImportanceSample
 from bvmlib.joint._sampling.search import first_mode
 from bvmlib.joint._sampling.tails import SLOPE_ERROR, Rays, follow_rays
+from bvmlib.joint.formula import Formula
 from bvmlib.joint.newton import Mode, mode_and_hessian
+from bvmlib.joint.plateaus import PlateauScan
 from bvmlib.joint.prior import JointPrior, narrow_features
 from bvmlib.joint.surface import MOST_NOISE, Surface
 
 NEGLIGIBLE = 1e-3  # a share of the mass and the variance that may be missed
+MOST_MOVES = 8  # from a minor mode to a larger one
 FAR = 14.0  # the logarithm of a parameter that has run off to a bound
 
 
-def only_mode(surface: Surface, prior: JointPrior, hints: Array, scan: int) -> Rays:
-    """The rays from the mode that holds the mass. `scan` points look for others."""
+def only_mode(surface: Surface, log_likelihood: Formula, prior: JointPrior, hints: Array) -> Rays:
+    """The rays from the mode that holds the mass."""
     mode = first_mode(surface, hints)
     if mode is None:
         raise refusals.no_mass()
-    for _ in range(4):
+    plateaus = PlateauScan(surface, log_likelihood, prior)
+    for _ in range(MOST_MOVES):
         mode = replace(mode, frame=mode.triangular_frame)
         rays = follow_rays(surface, mode)
         if not mode.converged or rays.level():
             raise _why_no_mode(surface, rays)
-        if len(endless := np.argwhere(rays.slopes > -SLOPE_ERROR)):
+        others = other_modes(plateaus, mode, np.vstack([hints, rays.rises()]))
+        shares = [_share(other, mode) for other in others]
+        other = others[np.argmax(shares)] if sum(shares) > NEGLIGIBLE else None
+        minor = other and other.converged and _share(mode, other) <= NEGLIGIBLE
+        if not minor and len(endless := np.argwhere(rays.slopes > -SLOPE_ERROR)):
             raise refusals.endless(surface.axes[endless[0, 0]], endless[0, 1])
-        others = other_modes(surface, mode, np.vstack([hints, rays.rises()]), scan)
-        rivals = [other for other in others if _matters(other, mode)]
-        if not rivals:
+        if other is None:
             _refuse_spikes(surface, prior, mode)
             return rays
-        other = rivals[0]
-        if other.converged and _matters(mode, other):
+        if other.converged and not minor:
             break
         mode, other = other, mode
+    assert other
     places = surface.describe(mode.point), surface.describe(other.point)
     strict = mode_and_hessian(surface, mode) or abs(mode.height - other.height) > 0.1
     raise refusals.second_mode(*places) if strict else refusals.curved_ridge(*places)
 
 
-def _matters(other: Mode, main: Mode) -> bool:
-    """Whether leaving out the other mode would move a mean or a variance."""
+def _share(other: Mode, main: Mode) -> float:
+    """Roughly what the other mode adds to the mass and to a variance, beside the main one."""
     if not other.converged:
-        return other.height > main.height + 1
+        return np.inf if other.height > main.height + 1 else 0.0
     distance = abs(other.point - main.point) / main.spread
-    return bool(np.exp(other.log_mass - main.log_mass) * (1 + distance.max() ** 2) > NEGLIGIBLE)
+    return float(np.exp(other.log_mass - main.log_mass) * (1 + distance.max() ** 2))
 
 
 def _why_no_mode(surface: Surface, rays: Rays) -> IntegrationError:

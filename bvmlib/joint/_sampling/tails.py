@@ -12,7 +12,7 @@ from bvmlib.joint.surface import Surface
 
 RADII = 3 * 2.0 ** np.arange(14)  # in standard deviations
 RANDOM_RAYS = 16
-LOG_DISTANCES = np.array([4.0, 8, 13, 18])
+LOG_DISTANCES = np.array([4.0, 8, 13, 17, 18])
 SLOPE_ERROR = 0.02
 HOPELESS = 300.0  # a ray ends this far below the mode
 LEVEL = 0.5  # a ray is level if it stays within this of the mode for 12 standard deviations
