@@ -102,6 +102,16 @@ def no_mass() -> IntegrationError:
     )
 
 
+def underflow() -> IntegrationError:
+    """The likelihood is near the smallest float at its maximum."""
+    return IntegrationError(
+        translate(
+            "the likelihood underflows to 0 where the posterior still has mass. Write the "
+            "logarithm of a product as a sum of logarithms."
+        )
+    )
+
+
 def too_many_modes() -> IntegrationError:
     """The search gave up before it had all the modes."""
     return IntegrationError(

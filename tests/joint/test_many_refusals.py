@@ -103,6 +103,10 @@ CASES = {
         only(lambda a, b, c: np.log(np.prod(stats.norm.pdf(np.tile(Z, 9), a + b + c)))),
         "logarithm of a product",
     ),
+    "a product that underflows in the tails": (
+        only(lambda a, b, c: np.log(np.exp(bowl(a, b, c) - 740))),
+        "underflows",
+    ),
     "too many": (only(bowl, bounds=[None] * 21), "21 parameters, and the limit is 20"),
     "too few names": (only(lambda a, b, c: bowl(a, b, c), names=["a", "b"]), "each of the 3"),
     "too few priors": (only(lambda a, b, c: a, prior=[stats.norm()] * 2), "list of 3 independent"),
@@ -123,6 +127,11 @@ def test_a_narrow_second_mode_is_seen_in_any_direction(seed):
     centre = direction / np.linalg.norm(direction) * rng.uniform(8, 200)
     with pytest.raises(ValueError, match="second mode"):
         bvm.joint_posterior(**two_normals(centre, 0.3, 0.2))
+
+
+def test_a_sum_of_logarithms_may_lie_where_a_product_would_underflow():
+    post = bvm.joint_posterior(lambda a, b, c: bowl(a, b, c) - 740)
+    assert post.log_evidence == pytest.approx(1.5 * np.log(2 * np.pi) - 740, abs=0.002)
 
 
 def test_a_mode_without_mass_is_left_out():

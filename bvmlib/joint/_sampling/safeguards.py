@@ -10,12 +10,13 @@ from bvmlib.joint import refusals
 from bvmlib.joint._sampling.other_modes import other_modes
 from bvmlib.joint._sampling.sample import ImportanceSample
 from bvmlib.joint._sampling.search import first_mode
-from bvmlib.joint._sampling.tails import SLOPE_ERROR, Rays, follow_rays
+from bvmlib.joint._sampling.tails import RADII, SLOPE_ERROR, Rays, follow_rays
 from bvmlib.joint.formula import Formula
 from bvmlib.joint.newton import Mode, mode_and_hessian
 from bvmlib.joint.plateaus import PlateauScan
 from bvmlib.joint.prior import JointPrior, narrow_features
 from bvmlib.joint.surface import MOST_NOISE, Surface
+from bvmlib.models.formula import LOG_UNDERFLOW
 
 NEGLIGIBLE = 1e-3  # a share of the mass and the variance that may be missed
 MOST_MOVES = 8  # from a minor mode to a larger one
@@ -31,6 +32,7 @@ def only_mode(surface: Surface, log_likelihood: Formula, prior: JointPrior, hint
     for _ in range(MOST_MOVES):
         mode = replace(mode, frame=mode.triangular_frame)
         rays = follow_rays(surface, mode)
+        _refuse_underflow(surface, log_likelihood, rays)
         if not mode.converged or rays.level():
             raise _why_no_mode(surface, rays)
         others = other_modes(plateaus, mode, np.vstack([hints, rays.rises()]))
@@ -73,6 +75,14 @@ def _why_no_mode(surface: Surface, rays: Rays) -> IntegrationError:
     if (rays.heights[:, 0] == -np.inf).any():
         return refusals.on_edge(where)
     return refusals.keeps_rising(where)
+
+
+def _refuse_underflow(surface: Surface, log_likelihood: Formula, rays: Rays) -> None:
+    """A likelihood computed as log(product) ends at -745, which can cut off its tails."""
+    (top,) = log_likelihood(*surface.point(*rays.mode.point[:, None]))
+    ends_all_round = (rays.heights[:, RADII >= 12] == -np.inf).all()
+    if ends_all_round and 0 < top - LOG_UNDERFLOW[0] < 20 + len(surface.axes):
+        raise refusals.underflow()
 
 
 def _refuse_spikes(surface: Surface, prior: JointPrior, mode: Mode) -> None:
