@@ -3,10 +3,12 @@
 import os
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from booktools import browser as chromium
 from booktools.editions import SITE
+
+expect.set_options(timeout=120_000)  # or a slow machine would fail an assertion after 5 seconds
 
 
 @pytest.hookimpl(wrapper=True)

@@ -4,7 +4,6 @@ import subprocess
 import sys
 
 import pytest
-from playwright.sync_api import expect
 
 from booktools.editions import ROOT
 from booktools.playground.markup import SCRIPTS, asset
@@ -12,8 +11,6 @@ from bvmlib._render import player
 from tests.booktools.playground.handle import Playground
 
 SOURCES = {"en": "chapters/playground.md", "nl": "translations/nl/chapters/playground.md"}
-
-expect.set_options(timeout=120_000)  # or a slow machine would fail an assertion
 
 
 @pytest.fixture(scope="module")
