@@ -3,7 +3,7 @@ PYTHON ?= python3
 RUN = .venv/bin/python -m
 READY = .venv/installed
 
-.PHONY: book test test-online lab pdf public sweep test-install test-wasm bench clean
+.PHONY: book test test-online lab pdf public sweep test-install test-wasm bench bench-many-parameters clean
 
 # make book LITE=no leaves out "Run in the browser".
 book: $(READY)
@@ -31,6 +31,11 @@ test-wasm: $(READY)
 
 bench: $(READY)
 	$(RUN) benchmarks.library
+
+# BlackJAX is large, and nothing else needs it.
+bench-many-parameters: $(READY)
+	$(RUN) pip install --quiet --disable-pip-version-check --editable ".[benchmarks]"
+	$(RUN) benchmarks.many_parameters
 
 # Any other file in benchmarks/: bench-explorers, bench-two-parameters, and so on.
 bench-%: $(READY)

@@ -21,11 +21,9 @@ from bvmcourse.grading.masters import Assignment, load_assignment
 MASTERS = Path(__file__).parents[1] / "assignments"
 ANSWERED = 0.9
 
-# Both graders get one thread a notebook, and find their commands in this environment.
+# Both graders find their commands in this environment.
 ENVIRONMENT = os.environ | {
     "PATH": os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()]),
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
 }
 
 

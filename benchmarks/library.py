@@ -4,7 +4,6 @@ Times are processor time, the best of several interleaved runs. The error of an 
 posterior standard deviations, the worst over the samples.
 """
 
-import os
 import subprocess
 import sys
 import time
@@ -12,8 +11,6 @@ from collections.abc import Callable
 from functools import partial
 from types import SimpleNamespace
 from typing import Any
-
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TQDM_DISABLE="1")
 
 import numpy as np
 from scipy import stats
