@@ -1,4 +1,4 @@
-"""How often `diagnose` sounds each alarm: python benchmarks/diagnosis.py [PART OF A CASE'S NAME]"""
+"""How often `diagnose` sounds each alarm: python -m benchmarks.diagnosis [PART OF A CASE'S NAME]"""
 
 import sys
 from collections.abc import Callable

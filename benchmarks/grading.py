@@ -1,6 +1,6 @@
 """Time ``bvm grade`` against plain ``nbgrader autograde`` on one class, and compare their marks.
 
-Run from the checkout: ``python benchmarks/grading.py [--students 100]``.
+Run from the checkout: ``python -m benchmarks.grading [--students 100]``.
 """
 
 import argparse

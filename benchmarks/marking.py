@@ -1,6 +1,6 @@
 """Time the marking page in Chromium, on a graded class: from a key to the next answer on screen.
 
-Run from the checkout: ``python benchmarks/marking.py [--students 300] [--keep DIR]``.
+Run from the checkout: ``python -m benchmarks.marking [--students 300] [--keep DIR]``.
 """
 
 import argparse

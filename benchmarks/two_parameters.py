@@ -1,4 +1,4 @@
-"""Time and error of two-parameter posteriors: python benchmarks/two_parameters.py"""
+"""Time and error of two-parameter posteriors: python -m benchmarks.two_parameters"""
 
 import time
 from collections.abc import Callable
